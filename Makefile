@@ -12,6 +12,7 @@ SANITIZE ?=
 SHARED_SUFFIX := $(if $(filter Darwin,$(shell uname -s)),dylib,so)
 LIBRARY := $(LIB_DIR)/libtenure.$(SHARED_SUFFIX)
 HEADERS := $(wildcard include/*.h include/tenure/*.hpp include/tenure/*/*.hpp)
+C_TEST_HEADERS := $(wildcard tests/c/*.h tests/c/*/*.h)
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Werror
 C_FLAGS = -std=c99 -O1 -g $(WARNINGS) $(SANITIZE) -Iinclude $(CFLAGS)
 CXX_FLAGS = -O1 -g $(WARNINGS) $(SANITIZE) -Iinclude $(CXXFLAGS)
@@ -21,6 +22,10 @@ library: $(LIBRARY)
 
 target/release/libtenure.$(SHARED_SUFFIX): FORCE
 	@cargo build --release --quiet
+
+# `make run/tests/c/containers/arrays` builds and runs one program.
+run/%: $(BUILD)/% $(LIBRARY) FORCE
+	$(RUNNER) $<
 
 header:
 	TENURE_BLESS=1 cargo test --quiet --test header

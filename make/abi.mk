@@ -1,4 +1,4 @@
-# tests/abi/record.txt is the frozen C ABI. `make abi-record` adds to it; nothing else edits it.
+# record.txt is the frozen C ABI. `make abi-record` adds to it; nothing else edits it.
 
 .PHONY: abi-tools abi-record test-abi test-header
 test: test-abi test-header
@@ -7,14 +7,14 @@ abi-tools:
 	@scripts/need clang gobjc
 
 abi-record: abi-tools
-	scripts/abi record include/tenure.h tests/abi/record.txt
+	scripts/abi record include/tenure.h tests/release/abi/record.txt
 
 test-abi: abi-tools $(LIBRARY)
-	scripts/abi check include/tenure.h tests/abi/record.txt
-	tests/abi/exports.sh $(LIBRARY)
-	tests/abi/checker.sh
+	scripts/abi check include/tenure.h tests/release/abi/record.txt
+	tests/release/abi/exports.sh $(LIBRARY)
+	tests/release/abi/checker.sh
 
-HEADER_CHECK = $(WARNINGS) -Wconversion -Wundef -fsyntax-only -Iinclude tests/abi/header.c
+HEADER_CHECK = $(WARNINGS) -Wconversion -Wundef -fsyntax-only -Iinclude tests/release/abi/header.c
 
 test-header: abi-tools
 	for compiler in gcc clang; do \

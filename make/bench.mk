@@ -23,6 +23,18 @@ $(BUILD)/benches/timers: BENCH_LIBS = -levent_core -lev -luv
 $(BUILD)/benches/timers: BENCH_PACKAGES = libboost-dev libev-dev libevent-dev libuv1-dev
 $(BUILD)/benches/scale: $(wildcard benches/timers/*.hpp)
 
+$(BUILD)/benches/servers: BENCH_PACKAGES = libboost-dev
+
+# The dispatch benchmark's peer is Objective-C.
+$(BUILD)/benches/dispatch_messages.o: benches/dispatch/messages.m benches/dispatch/sprite.h
+	@mkdir -p $(@D)
+	@scripts/need gobjc libgnustep-base-dev gnustep-make
+	gcc $$(gnustep-config --objc-flags) -std=gnu11 -O2 -c $< -o $@
+
+$(BUILD)/benches/dispatch: $(BUILD)/benches/dispatch_messages.o benches/dispatch/sprite.h
+$(BUILD)/benches/dispatch: BENCH_FLAGS = -fno-ipa-icf
+$(BUILD)/benches/dispatch: BENCH_LIBS = $(BUILD)/benches/dispatch_messages.o -lgnustep-base -lobjc
+
 $(BUILD)/benches/chart: benches/chart/chart.cpp benches/harness.hpp
 	@mkdir -p $(@D)
 	$(BENCH_CXX) $< -o $@

@@ -1,15 +1,15 @@
 # The C++ API. Its tests run once with the sanitizers' compiler, and then in other dialects.
 
-CPP_SOURCES := $(HEADERS) $(wildcard tests/cpp/*.hpp) tests/c/check.h
-CPP_PROGRAMS := tests/cpp/api tests/cpp/plugin_host examples/arena
+CPP_SOURCES := $(HEADERS) $(wildcard tests/cpp/*.hpp tests/cpp/*/*.hpp) tests/c/check.h
+CPP_PROGRAMS := tests/cpp/api tests/cpp/plugins/host c_examples/cpp/arena
 CPP_STRICT := -Wconversion -Wold-style-cast -Wnon-virtual-dtor -Wundef
 
 $(CPP_PROGRAMS:%=$(BUILD)/%): $(BUILD)/%: %.cpp $(CPP_SOURCES) | $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CXX) -std=c++11 $(CXX_FLAGS) $(CPP_STRICT) $< -o $@ $(LINK) -ldl
 
-$(BUILD)/tests/cpp/plugin_host: $(BUILD)/tests/cpp/plugin_host.plugin
-$(BUILD)/tests/cpp/plugin_host.plugin: tests/cpp/plugin.cpp $(CPP_SOURCES) | $(LIBRARY)
+$(BUILD)/tests/cpp/plugins/host: $(BUILD)/tests/cpp/plugins/host.plugin
+$(BUILD)/tests/cpp/plugins/host.plugin: tests/cpp/plugins/plugin.cpp $(CPP_SOURCES) | $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CXX) -std=c++11 $(CXX_FLAGS) -shared -fPIC -fvisibility=hidden $< -o $@ $(LINK)
 

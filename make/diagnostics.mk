@@ -1,38 +1,38 @@
 # Reports as whole programs print them. These use dead objects on purpose and read their own
 # stacks, so they run against the ordinary release library and not under the sanitizers.
 
-DIAGNOSTICS := $(BUILD)/tests/diagnostics
-ZOMBIE_SOURCES := tests/diagnostics/zombies.cpp wrappers/cocos2d-x/base/CCRef.cpp
+DIAGNOSTICS := $(BUILD)/tests/cpp/diagnostics
+ZOMBIE_SOURCES := tests/cpp/diagnostics/zombies.cpp wrappers/cocos2d-x/base/CCRef.cpp
 ZOMBIE_COMPILER_gcc := g++ -flto
 ZOMBIE_COMPILER_clang := clang++
 
 $(DIAGNOSTICS)/zombies-%: $(ZOMBIE_SOURCES) wrappers/cocos2d-x/base/CCRef.h $(HEADERS) \
-    $(wildcard tests/c/*.h) | $(LIBRARY)
+    $(C_TEST_HEADERS) | $(LIBRARY)
 	@mkdir -p $(@D)
 	@scripts/need clang
 	$(ZOMBIE_COMPILER_$*) -std=c++17 -O2 -g $(WARNINGS) -Iinclude -Iwrappers/cocos2d-x \
 	    $(ZOMBIE_SOURCES) -o $@ $(LINK)
 
-$(DIAGNOSTICS)/environment-shared: tests/diagnostics/environment.cpp $(HEADERS) | $(LIBRARY)
+$(DIAGNOSTICS)/environment-shared: tests/cpp/diagnostics/environment.cpp $(HEADERS) | $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CXX) $(CXX_FLAGS) $< -o $@ $(LINK)
 
-$(DIAGNOSTICS)/environment-static: tests/diagnostics/environment.cpp $(HEADERS) $(LIBRARY)
+$(DIAGNOSTICS)/environment-static: tests/cpp/diagnostics/environment.cpp $(HEADERS) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CXX) $(CXX_FLAGS) $< -o $@ $(LIB_DIR)/libtenure.a -Wl,--gc-sections -pthread -ldl
 
 .PHONY: test-diagnostics diagnostics-programs diagnostics-graph
 test: test-diagnostics
-test-diagnostics: diagnostics-programs run/tests/diagnostics/zombies-gcc \
-    run/tests/diagnostics/zombies-clang
+test-diagnostics: diagnostics-programs run/tests/cpp/diagnostics/zombies-gcc \
+    run/tests/cpp/diagnostics/zombies-clang
 
-diagnostics-programs: $(BUILD)/c_examples/five_bugs $(DIAGNOSTICS)/environment-shared \
+diagnostics-programs: $(BUILD)/c_examples/diagnostics/five_bugs $(DIAGNOSTICS)/environment-shared \
     $(DIAGNOSTICS)/environment-static
 	@scripts/need graphviz
-	tests/diagnostics/check $^
+	tests/cpp/diagnostics/check $^
 
 # Redraws the manual's picture.
-diagnostics-graph: $(BUILD)/c_examples/five_bugs $(LIBRARY)
+diagnostics-graph: $(BUILD)/c_examples/diagnostics/five_bugs $(LIBRARY)
 	@scripts/need graphviz
 	$< 4 $(BUILD)/cycle.dot
 	dot -Tsvg $(BUILD)/cycle.dot -o docs/diagnostics-cycle.svg

@@ -7,7 +7,7 @@ SAMPLE_FLAGS = $(WARNINGS) -Iinclude
 test: test-docs
 
 test-docs: $(PAGES:%=samples/%)
-	@tests/docs/links.sh $(PAGES)
+	@tests/release/docs/links.sh $(PAGES)
 
 docs-tools: objc-tools
 	@scripts/need libboost-dev libuv1-dev
@@ -16,4 +16,4 @@ $(PAGES:%=samples/%): samples/%: docs-tools
 	@COMPILE_c='$(CC) -x c -std=gnu99 $(SAMPLE_FLAGS)' \
 	COMPILE_cpp='$(CXX) -x c++ -std=c++17 $(SAMPLE_FLAGS) -Iwrappers/cocos2d-x' \
 	COMPILE_objc='$(OBJC_BLOCKS) -x objective-c $(OBJC_FLAGS)' \
-	    tests/docs/samples.sh $*
+	    tests/release/docs/samples.sh $*

@@ -4,7 +4,7 @@
 lint: lint-rust lint-format lint-scripts lint-tidy
 
 # The generated header and the scenario player keep their own layout.
-FORMATTED = $(filter-out include/tenure.h tests/cocos/replay.cpp, \
+FORMATTED = $(filter-out include/tenure.h tests/cocos2d-x/replay.cpp, \
     $(shell git ls-files '*.c' '*.h' '*.cpp' '*.hpp' '*.m' '*.mm'))
 SCRIPTS = $(shell git grep -lE '^.!/.*(/| )(ba)?sh$$' -- ':!*.md')
 TIDIED = $(wildcard include/tenure/*.hpp wrappers/cocos2d-x/base/*.cpp)

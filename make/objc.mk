@@ -9,7 +9,7 @@ OBJC_FLAGS = -g -Wall -Wextra -Wshadow -Werror -Iinclude -Iwrappers/objc $(FOUND
 # Foundation's headers are most of the build, so only one compiler takes the files one by one.
 OBJC_AS_ONE := $(addprefix -include ,$(OBJC_SOURCES))
 OBJC_OBJECTS := $(OBJC_SOURCES:%.m=$(OBJC_BUILD)/%.o)
-OBJC_PROGRAMS := tests/objc/api examples/heartbeat
+OBJC_PROGRAMS := tests/objc/api c_examples/objc/heartbeat
 
 ifeq ($(SHARED_SUFFIX),dylib)
 OBJC_PLAIN := clang

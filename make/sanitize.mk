@@ -15,5 +15,5 @@ sanitize:
 	    BUILD=target/asan/native LIB_DIR=$(ASAN_DIR) SANITIZE="$(ASAN_FLAGS)"
 
 # A run that finds nothing counts only if a fault inside the library would have been found.
-sanitize-canary: $(BUILD)/tests/soak/canary
+sanitize-canary: $(BUILD)/tests/c/sanitizer/canary
 	$< 2>&1 | grep -A12 'ERROR: AddressSanitizer: heap-buffer-overflow' | grep -q '#0 .*src/'

@@ -66,12 +66,11 @@ run_c_programs() {
     local flags=(-std=c99 -O1 -Wall -Wextra -Werror "-I$out/prefix/include")
     shift
     shopt -s nullglob
-    for source in tests/c/*.c c_examples/*.c; do
-        if [[ $source == */posix_* ]]; then
-            echo "not portable, so not run: $source"
-            continue
-        fi
-        program=$out/$(basename "$source" .c).exe
+    for source in tests/c/*/*.c c_examples/*/*.c; do
+        case $source in
+        */posix_* | */servers/* | */memory/* | */sanitizer/* | */soak/*) continue ;;
+        esac
+        program=$out/${source//\//-}.exe
         if "$compiler" "${flags[@]}" "$source" -o "$program" "-L$lib" -ltenure &&
             "$@" "$program" >"$program.log" 2>&1; then
             passed=$((passed + 1))
@@ -84,7 +83,7 @@ run_c_programs() {
     [ $passed -gt 0 ] || fail "found no C program"
 
     # shellcheck disable=SC2046 # the flags are meant to be split
-    "$compiler" "${flags[@]}" tests/packaging/consumer/plain.c -o "$out/static.exe" \
+    "$compiler" "${flags[@]}" tests/release/packaging/consumer/plain.c -o "$out/static.exe" \
         "$lib/libtenure.a" $(sed -n 's/^Libs.private: //p' "$lib/pkgconfig/tenure.pc")
     "$@" "$out/static.exe"
     echo "ok ran $passed C programs and a static consumer under $1"

@@ -41,10 +41,10 @@ dylib=$out/prefix/lib/libtenure.dylib
 llvm-lipo "$dylib" -verify_arch arm64 x86_64 || fail "the library is not universal"
 for arch in arm64 x86_64; do
     llvm-lipo "$dylib" -thin $arch -output "$out/$arch.dylib"
-    NM=llvm-nm tests/abi/exports.sh "$out/$arch.dylib"
+    NM=llvm-nm tests/release/abi/exports.sh "$out/$arch.dylib"
 done
 
-cmake -S tests/packaging/consumer -B "$out/consumer" "${toolchain[@]}" -DONLY_C=ON \
+cmake -S tests/release/packaging/consumer -B "$out/consumer" "${toolchain[@]}" -DONLY_C=ON \
     -Dtenure_DIR="$out/prefix/lib/cmake/tenure" >/dev/null
 cmake --build "$out/consumer"
 for arch in arm64 x86_64; do

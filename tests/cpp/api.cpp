@@ -1,12 +1,12 @@
 // One translation unit, because it is built several ways and the standard headers are most of that.
-#include "after_main.hpp"
-#include "containers.hpp"
-#include "frames.hpp"
-#include "objects.hpp"
-#include "timers.hpp"
+#include "api/after_main.hpp"
+#include "api/containers.hpp"
+#include "api/frames.hpp"
+#include "api/objects.hpp"
+#include "api/timers.hpp"
 
 #if TN_DETAIL_EXCEPTIONS
-#include "exceptions.hpp"
+#include "api/exceptions.hpp"
 #endif
 
 int main() {

@@ -1,0 +1,34 @@
+# The cocos2d-x wrapper: alone, as C++11, and with script bindings against stand-in headers.
+
+COCOS_SOURCES := $(wildcard wrappers/cocos2d-x/base/*.cpp)
+COCOS_HEADERS := $(HEADERS) $(wildcard wrappers/cocos2d-x/base/*.h)
+COCOS_OBJECTS := $(COCOS_SOURCES:%.cpp=$(BUILD)/%.o)
+COCOS_TEST_HEADERS := $(COCOS_HEADERS) tests/c/check.h \
+    $(wildcard tests/cocos2d-x/*.hpp tests/cocos2d-x/engine/*/*.h)
+COCOS_FLAGS = $(CXX_FLAGS) -Iwrappers/cocos2d-x
+
+$(COCOS_OBJECTS): $(BUILD)/%.o: %.cpp $(COCOS_HEADERS)
+	@mkdir -p $(@D)
+	$(CXX) -std=c++11 $(COCOS_FLAGS) -c $< -o $@
+
+$(BUILD)/tests/cocos2d-x/replay $(BUILD)/tests/cocos2d-x/wrapper: \
+    $(BUILD)/%: %.cpp $(COCOS_OBJECTS) $(COCOS_TEST_HEADERS) | $(LIBRARY)
+	@mkdir -p $(@D)
+	$(CXX) -std=c++14 $(COCOS_FLAGS) -O0 $< $(COCOS_OBJECTS) -o $@ $(LINK)
+
+$(BUILD)/tests/cocos2d-x/scripts: tests/cocos2d-x/scripts.cpp $(COCOS_SOURCES) $(COCOS_TEST_HEADERS) \
+    | $(LIBRARY)
+	@mkdir -p $(@D)
+	$(CXX) -std=c++11 $(COCOS_FLAGS) -O0 -Itests/cocos/engine $< $(COCOS_SOURCES) -o $@ $(LINK)
+
+.PHONY: test-cocos cocos-traces
+cocos-traces: $(BUILD)/tests/cocos2d-x/replay $(LIBRARY)
+	tests/cocos2d-x/check-traces $(RUNNER) $<
+
+test-cocos: cocos-traces run/tests/cocos2d-x/wrapper run/tests/cocos2d-x/scripts
+test-native: test-cocos
+
+# The baseline is compiled apart, as the wrapper is, so that neither is inlined into the benchmark.
+COCOS_BENCH_SOURCES := $(COCOS_SOURCES) benches/scheduler/polling.cpp
+$(BUILD)/benches/scheduler: $(COCOS_BENCH_SOURCES) $(COCOS_HEADERS)
+$(BUILD)/benches/scheduler: BENCH_FLAGS = -Iwrappers/cocos2d-x $(COCOS_BENCH_SOURCES)

@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# Runs the tests that start threads under ThreadSanitizer.
+# Rust's standard library is rebuilt with it too, or each lock in there would look like a race.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+source scripts/cross/common.sh
+
+has_rust_source() {
+    [ -d "$(rustc --print sysroot)/lib/rustlib/src/rust/library" ]
+}
+
+need_rust_source() {
+    has_rust_source && return
+    command -v rustup >/dev/null && rustup component add rust-src && has_rust_source && return
+    command -v micromamba >/dev/null || fail "no rust-src. Install rustup or micromamba."
+    # This target is the one for which the source is installed.
+    use_conda_rust x86_64-pc-windows-gnu
+}
+
+need_rust_source
+host=$(rustc --print host-tuple)
+export RUSTC_BOOTSTRAP=1 RUSTFLAGS=-Zsanitizer=thread CARGO_UNSTABLE_BUILD_STD=std,panic_unwind
+export CARGO_TARGET_DIR=target/tsan CARGO_INCREMENTAL=0 TSAN_OPTIONS=halt_on_error=1
+
+# loom has its own checker, and its threads are not real.
+tests=$(git grep -lE 'thread::(spawn|scope)' -- 'tests/*.rs' ':!tests/loom.rs' |
+    sed -E 's|tests/([^/.]*).*|--test=\1|' | sort -u)
+# shellcheck disable=SC2086 # one word for each test
+cargo test --target "$host" $tests
+
+cargo build --lib --target "$host"
+"${CC:-cc}" -Wall -Wextra -Werror -c scripts/tsan/memory_calls.c -o target/tsan/memory_calls.o
+# GCC warns that TSan ignores the fences in Asio, which can only add reports.
+make --no-print-directory run/tests/c/hosts/thread_end run/tests/c/timers/posix_threads \
+    run/tests/cpp/api run/tests/cocos2d-x/wrapper run/tests/cpp/cocos2x/api run/tests/asio/timer \
+    run/c_examples/servers/two_zones \
+    BUILD=target/tsan/native LIB_DIR="target/tsan/$host/debug" SANITIZE=-fsanitize=thread \
+    LDFLAGS=target/tsan/memory_calls.o CXXFLAGS="-Wno-unknown-warning-option -Wno-tsan"

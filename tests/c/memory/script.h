@@ -1,0 +1,245 @@
+/* A script that makes every part of the library allocate, and checks what it built. */
+#ifndef TENURE_TESTS_SCRIPT_H
+#define TENURE_TESTS_SCRIPT_H
+
+#include "../check.h"
+
+enum { OBJECTS = 40, TIMERS = 300 };
+
+/* Gets each call that ran out of memory. If it returns, the call is made again. */
+static void ran_out(void);
+
+static bool must_retry(bool succeeded) {
+    if (succeeded) {
+        CHECK(reported.count == 0);
+        return false;
+    }
+    CHECK(tn_last_error() == TN_ERROR_NO_MEMORY);
+    CHECK_ERROR(TN_ERROR_NO_MEMORY, "memory");
+    ran_out();
+    return true;
+}
+
+#define TRY(...) while (must_retry(__VA_ARGS__))
+/* For a call that reports a shortage and leaves the rest of its work for the next one. */
+#define FINISH(call) TRY(((call), reported.count == 0))
+
+static tn_class base_class, leaf_class;
+static tn_selector poke;
+
+static struct {
+    tn_ref objects[OBJECTS], array, dictionary, queue, scheduler, mark;
+    int made, destroyed, calls, accepted, cleaned_up;
+} world;
+
+static void count_destruction(void *data) { (void)data, world.destroyed++; }
+static void count_cleanup(void *context) { (void)context, world.cleaned_up++; }
+static void count_post(void *context) { (void)context, world.calls++; }
+static void count_frame(void *context, double delta) { (void)delta, count_post(context); }
+static void count_timer(void *context, const tn_timer_event *e) { (void)e, count_post(context); }
+static void ignore_wakeup(void *context, uint64_t deadline) { (void)context, (void)deadline; }
+static void count_report(void *context, const char *text) { CHECK(*text), count_post(context); }
+
+static bool count_visit(void *context, tn_ref element) {
+    (void)element, count_post(context);
+    return true;
+}
+
+static bool count_target(void *context, const void *target) {
+    (void)target;
+    return count_visit(context, TN_NULL);
+}
+
+static int64_t count_send(void *context, tn_ref object, void *data, void *argument) {
+    (void)data, (void)argument;
+    return count_visit(context, object);
+}
+
+static int descending(void *context, tn_ref first, tn_ref second) {
+    (void)context;
+    return (first < second) - (first > second);
+}
+
+static bool calls_were(int expected) {
+    int calls = world.calls;
+    world.calls = 0;
+    return calls == expected;
+}
+
+static void use_objects(void) {
+    if (!base_class) TRY((base_class = tn_class_create("Base", 0, count_destruction))) {
+        }
+    if (!poke) TRY((poke = tn_selector_named("poke"))) {
+        }
+    TRY(tn_class_set_method(base_class, poke, count_send, NULL) == TN_OK) {}
+    if (!leaf_class) TRY((leaf_class = tn_class_create("Leaf", base_class, NULL))) {
+        }
+    for (int i = 0; i < OBJECTS; i++, world.made++) {
+        tn_ref *object = &world.objects[i];
+        size_t size = (size_t)(i * i * 4);
+        TRY((*object =
+                 i % 2 ? tn_object_wrap(base_class, NULL) : tn_object_alloc(leaf_class, size))) {}
+        TRY(tn_send(*object, poke, NULL, NULL) == TN_OK) {}
+    }
+    CHECK(calls_were(OBJECTS));
+}
+
+static bool lend_to_pool(tn_ref object) {
+    if (tn_autorelease(tn_retain(object))) return true;
+    CHECK(tn_release(object) == TN_OK);
+    return false;
+}
+
+static void use_pools(void) {
+    for (int i = 0; i < OBJECTS; i++) {
+        if (i % 8 == 7) TRY(tn_pool_push()) {
+            }
+        TRY(lend_to_pool(world.objects[i])) {}
+    }
+    CHECK(tn_pool_drain() == TN_OK && tn_pool_reset() == TN_OK);
+}
+
+/* A pass has to keep what its visitor takes out. An edit that fails is reported, and left out. */
+static bool edit_both(void *context, tn_ref element) {
+    size_t count = tn_array_count(world.array);
+    tn_status outcomes[] = {tn_array_insert(world.array, 0, element),
+                            tn_array_set(world.array, count / 2, element),
+                            tn_dictionary_set_int(world.dictionary, 1, element)};
+    for (size_t i = 0; i < sizeof outcomes / sizeof *outcomes; i++) {
+        CHECK(outcomes[i] == TN_OK || outcomes[i] == TN_ERROR_NO_MEMORY);
+        reported.count -= outcomes[i] != TN_OK;
+    }
+    if (outcomes[0] == TN_OK) CHECK(tn_array_remove_unordered_at(world.array, 0) == TN_OK);
+    CHECK(tn_array_count(world.array) == count);
+    return count_visit(context, element);
+}
+
+static bool edit_from_dictionary(void *context, const tn_dictionary_key *key, tn_ref value) {
+    (void)key;
+    return edit_both(context, value);
+}
+
+static void use_containers(void) {
+    TRY((world.array = tn_array_create())) {}
+    TRY((world.dictionary = tn_dictionary_create())) {}
+    tn_ref array = world.array, dictionary = world.dictionary;
+    for (size_t i = 0; i < OBJECTS; i++) {
+        tn_ref object = world.objects[i];
+        TRY(tn_array_insert(array, i / 2, object) == TN_OK) {}
+        TRY(tn_dictionary_set(dictionary, &i, sizeof i, object) == TN_OK) {}
+        TRY(tn_dictionary_set_int(dictionary, i, object) == TN_OK) {}
+        CHECK(tn_retain_count(object) == 4 && tn_array_count(array) == i + 1);
+    }
+    for (size_t i = 0; i < OBJECTS; i++) CHECK(tn_array_mark(array, world.objects[i]));
+    TRY(tn_array_send_marked(array, poke, NULL) == TN_OK) {}
+    TRY(tn_array_send_if_any_order(array, poke, poke, NULL) == TN_OK) {}
+    CHECK(calls_were(3 * OBJECTS));
+    TRY(tn_array_sort(array, descending, NULL) == TN_OK) {}
+    for (size_t i = 1; i < OBJECTS; i++) CHECK(tn_array_get(array, i - 1) > tn_array_get(array, i));
+    TRY(tn_array_for_each(array, edit_both, NULL) == TN_OK) {}
+    TRY(tn_dictionary_for_each(dictionary, edit_from_dictionary, NULL) == TN_OK) {}
+    TRY(tn_array_reserve(array, 1000) == TN_OK) {}
+    TRY(tn_dictionary_reserve(dictionary, 1000) == TN_OK) {}
+    CHECK(!calls_were(0) && tn_dictionary_count(dictionary) == 2 * OBJECTS);
+}
+
+static void use_timers(void) {
+    TRY((world.queue = tn_timers_create(0))) {}
+    tn_ref queue = world.queue;
+    for (int i = 0; i < 2; i++, world.accepted++)
+        TRY(tn_timers_set_wakeup(queue, ignore_wakeup, NULL, count_cleanup) == TN_OK) {}
+    tn_timer_spec spec = {.size = sizeof spec, .interval = 1, .count = 2, .cleanup = count_cleanup};
+    for (int i = 0; i < TIMERS; i++, world.accepted++) {
+        tn_timer timer;
+        spec.delay = (uint64_t)(i % 7) << (i % 40);
+        spec.target = world.objects[i % OBJECTS];
+        spec.flags = TN_TIMER_CATCH_UP | (i % 3 ? 0 : TN_TIMER_RETAIN_TARGET);
+        spec.callback = i % 2 ? count_timer : NULL;
+        TRY((timer = tn_timer_after(queue, (uint64_t)i, count_timer, NULL))) {}
+        CHECK(tn_timer_pause(queue, timer) && tn_timer_resume(queue, timer));
+        CHECK(tn_timer_restart(queue, timer, spec.delay));
+        TRY(i % 2 ? tn_timer_start(queue, &spec) : tn_timer_start_send(queue, &spec, poke)) {}
+    }
+    TRY(tn_timers_next_deadline(queue) == 0) {}
+    for (int i = 0; i < 10; i++, world.accepted++)
+        TRY(tn_timers_post(queue, count_post, NULL, count_cleanup) == TN_OK) {}
+    for (int shift = 0; shift < 50; shift += 7) FINISH(tn_timers_advance(queue, 1ull << shift)) {
+        }
+    CHECK(calls_were(3 * TIMERS + 10) && tn_timers_count(queue) == 0);
+
+    /* A posted start that finds no memory when it is carried out is reported and cleaned up. */
+    tn_timer posted;
+    CHECK(tn_timers_shrink(queue) == TN_OK);
+    TRY((posted = tn_timers_post_start(queue, &spec))) {}
+    world.accepted++;
+    TRY(tn_timers_post_cancel(queue, posted) == TN_OK) {}
+    FINISH(tn_timers_run(queue, TN_RUN_NO_WAIT)) {}
+    CHECK(calls_were(0) && world.cleaned_up == world.accepted - 1);
+    TRY(tn_timers_reserve(queue, 1000) == TN_OK) {}
+    TRY(tn_timer_start(queue, &spec)) {}
+    world.accepted++;
+}
+
+static void use_scheduler(void) {
+    static const char key[] = "a key that is too long to be stored in place";
+    TRY((world.scheduler = tn_scheduler_create())) {}
+    tn_ref scheduler = world.scheduler;
+    tn_scheduler_update_spec update = {.size = sizeof update, .callback = count_frame};
+    tn_scheduler_timer_spec timer = {.size = sizeof timer, .callback = count_frame, .count = 1};
+    update.cleanup = timer.cleanup = count_cleanup;
+    for (int i = 0; i < OBJECTS; i++) {
+        update.owner = timer.owner = world.objects[i];
+        update.target = timer.target = &world.objects[i];
+        update.priority = i % 3 - 1;
+        update.flags = TN_SCHEDULE_PAUSED;
+        timer.key = key, timer.key_size = (size_t)i, timer.interval = i;
+        TRY(tn_scheduler_add_update(scheduler, &update) == TN_OK) {}
+        world.accepted++;
+        TRY(tn_scheduler_add_timer(scheduler, &timer) == TN_OK) {}
+        world.accepted++;
+        TRY(tn_scheduler_post(scheduler, count_post, NULL, count_cleanup) == TN_OK) {}
+        world.accepted++;
+    }
+    TRY(tn_scheduler_for_each_timer_target(scheduler, count_target, NULL) == TN_OK) {}
+    for (int frame = 0; frame < 4; frame++) FINISH(tn_scheduler_advance(scheduler, OBJECTS / 2)) {
+        }
+    TRY(tn_scheduler_pause_all(scheduler, INT32_MIN, count_target, NULL) == TN_OK) {}
+    CHECK(tn_scheduler_resume_all(scheduler) == TN_OK);
+    FINISH(tn_scheduler_advance(scheduler, 0)) {}
+    CHECK(world.calls >= 5 * OBJECTS && tn_scheduler_timer_count(scheduler) == 0);
+    world.calls = 0;
+}
+
+static void use_diagnostics(void) {
+    size_t found;
+    TRY((world.mark = tn_live_mark())) {}
+    TRY(tn_live_for_each(TN_NULL, count_visit, NULL) == TN_OK) {}
+    CHECK(calls_were(OBJECTS + 4));
+    TRY(tn_array_append(world.array, world.dictionary) == TN_OK) {}
+    TRY(tn_report_live(TN_NULL, count_report, NULL) == TN_OK) {}
+    TRY(tn_report_graph(TN_NULL, count_report, NULL) == TN_OK) {}
+    TRY(tn_report_cycles(TN_NULL, count_report, NULL, &found) == TN_OK) {}
+    TRY(tn_report_leaks(TN_NULL, count_report, NULL, &found) == TN_OK) {}
+    CHECK(found == OBJECTS + 4);
+    TRY(tn_track("Leaf") == TN_OK) {}
+    CHECK(tn_release(tn_retain(world.objects[0])) == TN_OK);
+}
+
+static void run_script(void) {
+    use_objects(), use_pools(), use_containers(), use_timers(), use_scheduler(), use_diagnostics();
+}
+
+/* Works at any point of the script, and with no memory. */
+static void release_everything(void) {
+    tn_ref holders[] = {world.array, world.dictionary, world.queue, world.scheduler, world.mark};
+    CHECK(tn_pool_reset() == TN_OK);
+    for (size_t i = 0; i < OBJECTS; i++) CHECK(tn_release(world.objects[i]) == TN_OK);
+    for (size_t i = 0; i < sizeof holders / sizeof *holders; i++)
+        CHECK(tn_release(holders[i]) == TN_OK);
+    CHECK(tn_track("0") == TN_OK);
+    CHECK(world.destroyed == world.made && world.cleaned_up == world.accepted);
+    CHECK(tn_live_count() == 0 && reported.count == 0);
+    memset(&world, 0, sizeof world);
+}
+
+#endif

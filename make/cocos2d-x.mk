@@ -19,7 +19,15 @@ $(BUILD)/tests/cocos2d-x/replay $(BUILD)/tests/cocos2d-x/wrapper: \
 $(BUILD)/tests/cocos2d-x/scripts: tests/cocos2d-x/scripts.cpp $(COCOS_SOURCES) $(COCOS_TEST_HEADERS) \
     | $(LIBRARY)
 	@mkdir -p $(@D)
-	$(CXX) -std=c++11 $(COCOS_FLAGS) -O0 -Itests/cocos/engine $< $(COCOS_SOURCES) -o $@ $(LINK)
+	$(CXX) -std=c++11 $(COCOS_FLAGS) -O0 -Itests/cocos2d-x/engine $< $(COCOS_SOURCES) -o $@ $(LINK)
+
+# Not under the sanitizers, which have to be told of every switch of stacks.
+$(BUILD)/tests/cpp/fibers: tests/cpp/fibers.cpp tests/cpp/fiber.h tests/cpp/support.hpp \
+    $(COCOS_OBJECTS) $(COCOS_TEST_HEADERS) | $(LIBRARY)
+	@mkdir -p $(@D)
+	$(CXX) -std=c++11 $(COCOS_FLAGS) -O0 $< $(COCOS_OBJECTS) -o $@ $(LINK)
+
+test: run/tests/cpp/fibers
 
 .PHONY: test-cocos cocos-traces
 cocos-traces: $(BUILD)/tests/cocos2d-x/replay $(LIBRARY)

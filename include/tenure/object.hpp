@@ -2,6 +2,7 @@
 #ifndef TENURE_OBJECT_HPP
 #define TENURE_OBJECT_HPP
 
+#include "detail/binding.hpp"
 #include "detail/config.hpp"
 #include "detail/zombies.hpp"
 
@@ -9,7 +10,6 @@
 #include <cstdint>
 #include <new>
 #include <tenure.h>
-#include <typeinfo>
 
 namespace tenure {
 
@@ -19,7 +19,7 @@ template <class T>
 class Weak;
 
 namespace detail {
-TN_DETAIL_PER_MODULE inline tn_class register_object_class() noexcept;
+struct ObjectHooks;
 } // namespace detail
 
 /// Takes the references that an object owns, in `Object::list_held`.
@@ -46,8 +46,9 @@ private:
 };
 
 /// Starts with a count of 1, and is deleted by its last release. It may also live on the stack, as
-/// a member or as a global, or be deleted outright: its handle then goes stale, at any count.
-class Object : public detail::Quarantined {
+/// a member or as a global, or be deleted outright. Its handle then goes stale in `~Object`, which
+/// runs last, so the other destructors and the members must not drop its last reference.
+class Object : public detail::Quarantined<Object> {
 public:
     virtual ~Object() { tn_object_forget(handle_); }
 
@@ -74,7 +75,10 @@ protected:
     virtual void list_held(const Lister &) const {}
 
 private:
-    friend tn_class detail::register_object_class() noexcept;
+    friend struct detail::ObjectHooks;
+    friend struct detail::Quarantined<Object>;
+
+    static void dispose(const detail::Block &block) noexcept;
 
     // Volatile, so that the optimiser still reads it where it can see that the object is dead.
     tn_ref stored() const noexcept { return static_cast<const volatile tn_ref &>(handle_); }
@@ -88,35 +92,30 @@ inline void Lister::operator()(const Object *object) const noexcept {
 
 namespace detail {
 
-// Each module registers a class of its own, so that unloading one leaves no other's objects with a
-// destructor in unmapped code. All of them answer this selector, by which they know each other.
+// Each module has a class of its own. All answer this selector, by which they know each other.
 TN_DETAIL_PER_MODULE inline tn_selector object_marker() noexcept {
     static std::atomic<tn_selector> marker(0);
     if (marker.load() == 0) marker.store(tn_selector_named("tenure::Object"));
     return marker.load();
 }
 
-TN_DETAIL_PER_MODULE inline tn_class register_object_class() noexcept {
-    const tn_class created = tn_class_create(
-        "tenure::Object", 0, [](void *data) noexcept { delete static_cast<Object *>(data); });
-    if (created == 0) return 0;
-#if TN_DETAIL_RTTI
-    tn_class_set_namer(
-        created, [](void *data) noexcept { return typeid(*static_cast<Object *>(data)).name(); });
-#endif
-    tn_class_set_lister(created, [](void *data, tn_visitor visit, void *context) noexcept {
-        static_cast<Object *>(data)->list_held(Lister(visit, context));
-    });
-    const tn_method nothing = [](void *, tn_ref, void *, void *) { return std::int64_t(0); };
-    return tn_class_set_method(created, object_marker(), nothing, nullptr) == TN_OK ? created : 0;
-}
+struct ObjectHooks {
+    TN_DETAIL_PER_MODULE static const char *name() noexcept { return "tenure::Object"; }
 
-// A failure is tried again. Threads that race here register a class each, which is harmless.
-TN_DETAIL_PER_MODULE inline tn_class object_class() noexcept {
-    static std::atomic<tn_class> registered(0);
-    if (registered.load() == 0) registered.store(register_object_class());
-    return registered.load();
-}
+    TN_DETAIL_PER_MODULE static bool extend(tn_class created) noexcept {
+        const tn_method nothing = [](void *, tn_ref, void *, void *) { return std::int64_t(0); };
+        return tn_class_set_method(created, object_marker(), nothing, nullptr) == TN_OK;
+    }
+
+    TN_DETAIL_PER_MODULE static void destroy(Object *object) noexcept { delete object; }
+
+    TN_DETAIL_PER_MODULE static void list(Object &object, tn_visitor visit,
+                                          void *context) noexcept {
+        object.list_held(Lister(visit, context));
+    }
+};
+
+using ObjectBinding = Binding<Object, ObjectHooks>;
 
 /// Quiet null unless the handle names a live `Object`.
 inline Object *find_object(tn_ref handle) noexcept {
@@ -126,10 +125,14 @@ inline Object *find_object(tn_ref handle) noexcept {
 
 } // namespace detail
 
-inline Object::Object() : handle_(tn_object_wrap(detail::object_class(), this)) {
+inline Object::Object() : handle_(detail::ObjectBinding::wrap(this)) {
 #if TN_DETAIL_EXCEPTIONS
     if (handle_ == TN_NULL) throw std::bad_alloc();
 #endif
+}
+
+inline void Object::dispose(const detail::Block &block) noexcept {
+    detail::ObjectBinding::dispose(block);
 }
 
 } // namespace tenure

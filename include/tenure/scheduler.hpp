@@ -72,7 +72,7 @@ public:
     /// Runs one frame. If callbacks throw, the rest still run, and then the first exception is
     /// rethrown. A NaN or infinite delta is a broken clock, so it is refused and not clamped.
     bool advance(Seconds delta) const {
-        const detail::Advance frame(driven());
+        detail::Advance frame(driven());
         return frame.finish(tn_scheduler_advance(handle(), delta.count()) == TN_OK);
     }
 

@@ -139,7 +139,7 @@ public:
     /// Moves the clock and returns the number of timer calls. If callbacks throw, the rest still
     /// run, and then the first exception is rethrown.
     std::size_t advance_to(Duration time) const {
-        const detail::Advance advance(driven());
+        detail::Advance advance(driven());
         return advance.finish(tn_timers_advance(handle(), time.nanoseconds()));
     }
 
@@ -151,14 +151,14 @@ public:
     /// Like `advance_to`, but leaves the rest due once a limit is reached. 0 is no limit.
     std::size_t advance_within(Duration time, std::size_t max_calls,
                                Duration max_time = Duration()) const {
-        const detail::Advance advance(driven());
+        detail::Advance advance(driven());
         return advance.finish(tn_timers_advance_within(handle(), time.nanoseconds(), max_calls,
                                                        max_time.nanoseconds()));
     }
 
     /// Drives the queue in real time. An exception ends the loop after the pass that threw it.
     bool run(RunMode mode = RunMode::until_empty) const {
-        const detail::Advance advance(driven(), detail::Advance::loop);
+        detail::Advance advance(driven(), detail::Advance::loop);
         return advance.finish(tn_timers_run(handle(), static_cast<std::uint32_t>(mode)) == TN_OK);
     }
 

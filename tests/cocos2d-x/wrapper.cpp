@@ -6,6 +6,7 @@
 #include <cmath>
 #include <memory>
 #include <new>
+#include <tenure/exceptions.hpp>
 #include <thread>
 
 using namespace cocos2d;
@@ -214,7 +215,8 @@ void the_first_exception_reaches_the_caller_after_the_frame() {
     CHECK(thrownBy(scheduler) == 0);
     scheduler.performFunctionInCocosThread([] { throw 2; });
     scheduler.performFunctionInCocosThread([] { journal += "p"; });
-    CHECK(thrownBy(scheduler) == 1 && takeJournal() == "acp");
+    tenure::set_unhandled_exception_handler([](std::exception_ptr) { journal += "!"; });
+    CHECK(thrownBy(scheduler) == 1 && takeJournal() == "ac!p");
 
     Enemy enemy;
     enemy.onUpdate = [] { throw 3; };

@@ -1,6 +1,10 @@
 // Exceptions from callbacks.
 #import "frames.h"
 
+#if defined(__linux__)
+#include "../cpp/fiber.h"
+#endif
+
 @interface Grudge : Actor
 @end
 
@@ -75,10 +79,40 @@ TEST(an_exception_from_dealloc_stops_short_of_the_library) {
     CHECK(happened("gGa"));
 }
 
+#if defined(__linux__)
+// Foundation's own pools are last in, first out, so the fibers yield outside any: in a C callback.
+static void yieldInPost(void *context) {
+    (void)context;
+    fiber_yield();
+}
+
+static void advanceOnFiber(void *letter) {
+    TNTimerQueue *queue = manualQueue();
+    tn_timers_post([queue handle], yieldInPost, NULL, NULL);
+    schedule(queue, 1, [Actor actor:*(char *)letter], @selector(fail), NO);
+    CHECK_RAISES([NSString stringWithUTF8String:letter], [queue advanceToTime:1]);
+}
+
+TEST(fibers_that_end_in_the_order_they_began_keep_their_own) {
+    fiber first, second;
+    char a[] = "a", b[] = "b";
+    fiber_start(&first, advanceOnFiber, a);
+    fiber_start(&second, advanceOnFiber, b);
+    CHECK(fiber_resume(&first) && fiber_resume(&second) && happened(""));
+
+    TNTimerQueue *driven = manualQueue();
+    schedule(driven, 1, [Actor actor:'c'], @selector(fail), NO);
+    CHECK(tn_timers_advance([driven handle], 1000000000) == 1 && happened("!c"));
+}
+#endif
+
 static void runExceptionTests(void) {
     TNSetUnhandledExceptionHandler(noteUnhandled);
     RUN(the_second_of_three_raises);
     RUN(nested_advances_keep_their_own);
     RUN(a_frame_is_finished_first);
     RUN(an_exception_from_dealloc_stops_short_of_the_library);
+#if defined(__linux__)
+    RUN(fibers_that_end_in_the_order_they_began_keep_their_own);
+#endif
 }

@@ -3,7 +3,7 @@
 NSString *const TNErrorDomain = @"TNErrorDomain";
 
 static TNExceptionHandler unhandledExceptionHandler;
-static __thread TNAdvance *innermostAdvance;
+static __thread TNAdvance *newestAdvance;
 
 BOOL TNFail(NSError **error, tn_status status, NSString *reason) {
     if (!error) return NO;
@@ -42,9 +42,17 @@ void TNSetUnhandledExceptionHandler(TNExceptionHandler handler) {
     __atomic_store_n(&unhandledExceptionHandler, handler, __ATOMIC_RELEASE);
 }
 
+// The oldest, because the library refuses to advance what is being advanced.
+static TNAdvance *runningAdvance(tn_ref source) {
+    TNAdvance *oldest = NULL, *each;
+    for (each = newestAdvance; each; each = each->older)
+        if (each->source == source) oldest = each;
+    return oldest;
+}
+
 static void deliverException(tn_ref source, id exception) {
-    TNAdvance *advance = innermostAdvance;
-    if (advance && advance->source == source && !advance->exception) {
+    TNAdvance *advance = runningAdvance(source);
+    if (advance && !advance->exception) {
         advance->exception = TN_KEEP(exception);
         return;
     }
@@ -85,12 +93,14 @@ void TNGuard(tn_ref source, void (*function)(void *), void *context) {
 }
 
 void TNBeginAdvance(TNAdvance *advance, tn_ref source) {
-    *advance = (TNAdvance){source, NULL, innermostAdvance};
-    innermostAdvance = advance;
+    *advance = (TNAdvance){source, NULL, newestAdvance, &newestAdvance};
+    if (advance->older) advance->older->referrer = &advance->older;
+    newestAdvance = advance;
 }
 
 void TNEndAdvanceAndRaise(TNAdvance *advance) {
-    innermostAdvance = advance->outer;
+    *advance->referrer = advance->older;
+    if (advance->older) advance->older->referrer = advance->referrer;
     if (!advance->exception) return;
     TN_AUTORELEASING id exception = TN_POOLED((TN_BRIDGE id)advance->exception);
     TN_DROP(advance->exception);

@@ -45,15 +45,17 @@ TN_PRIVATE BOOL TNFail(NSError **error, tn_status status, NSString *reason);
 /// Whether `status` is `TN_OK`. If not, it fills in `error`.
 TN_PRIVATE BOOL TNCheck(tn_status status, NSError **error);
 
-/// Calls `function` in an autorelease pool, and lets no exception out: it goes to the advance of
-/// `source` if that is the innermost on this thread, or else to the handler.
+/// Calls `function` in an autorelease pool, and lets no exception out: it goes to this thread's
+/// advance of `source` if there is one, or else to the handler.
 TN_PRIVATE void TNGuard(tn_ref source, void (*function)(void *context), void *context);
 
 /// A method's call that is running callbacks on this thread, and will raise their first exception.
+/// They form a list that any may leave, since fibers end their calls in any order.
 typedef struct TNAdvance {
     tn_ref source;
     void *exception;
-    struct TNAdvance *outer;
+    struct TNAdvance *older;
+    struct TNAdvance **referrer;
 } TNAdvance;
 
 TN_PRIVATE void TNBeginAdvance(TNAdvance *advance, tn_ref source);

@@ -75,8 +75,7 @@ private:
     template <class Call>
     static void guard(void *context, Call invoke) noexcept {
         Callback &callback = *static_cast<Callback *>(context);
-        const std::exception_ptr thrown = call_catching([&] { invoke(callback.function_); });
-        if (thrown) Advance::deliver(callback.driven_, thrown);
+        Advance::guard(callback.driven_, [&] { invoke(callback.function_); });
     }
 
     Driven driven_;

@@ -6,7 +6,6 @@
 #include "../ptr.hpp"
 #include "reference.hpp"
 
-#include <exception>
 #include <type_traits>
 #include <utility>
 
@@ -76,13 +75,12 @@ public:
         Pass &pass = *static_cast<Pass *>(context);
         using ReturnsNothing = std::is_void<decltype(pass.function_(args...))>;
         bool answer = false;
-        if (!pass.thrown_)
-            pass.thrown_ = call_catching([&] { answer = pass.ask(ReturnsNothing(), args...); });
+        pass.thrown_.call([&] { answer = pass.ask(ReturnsNothing(), args...); });
         return answer;
     }
 
     bool finish(tn_status status) const {
-        rethrow_if_any(thrown_);
+        thrown_.rethrow();
         return status == TN_OK;
     }
 
@@ -99,7 +97,7 @@ private:
     }
 
     Function &function_;
-    std::exception_ptr thrown_;
+    FirstException thrown_;
 };
 
 } // namespace detail

@@ -1,10 +1,9 @@
-// Sends the memory of dead objects to the library's quarantine while tracking is on.
+// The base that sends the memory of dead objects to the library's quarantine.
 #ifndef TENURE_DETAIL_ZOMBIES_HPP
 #define TENURE_DETAIL_ZOMBIES_HPP
 
 #include <cstddef>
 #include <new>
-#include <tenure.h>
 
 // gcc takes a member operator delete after a global operator new for a mistake, unless it sees in.
 #ifdef __GNUC__
@@ -16,15 +15,28 @@
 namespace tenure {
 namespace detail {
 
-// Through a virtual destructor these get the whole object and its real size. There is no operator
-// new, so every global form of it stays in view. The placement forms serve constructors that throw.
+/// The memory of an object whose destructors have run, and the way to free it.
+struct Block {
+    void *memory;
+    std::size_t size;
+    std::size_t alignment;
+    void (*deallocate)(void *memory, std::size_t size, std::size_t alignment);
+};
+
+/// Calls `Base::dispose(const Block &)`. That leaves `Base` to choose the module which talks to the
+/// library: an engine that is a DLL may have the only copy of it.
+///
+/// Through a virtual destructor these get the whole object and its real size. There is no operator
+/// new, so every global form of it stays in view. The placement forms serve constructors that
+/// throw.
+template <class Base>
 struct Quarantined {
 #ifndef TN_NO_ZOMBIES
     TN_DETAIL_INLINED static void operator delete(void *memory, std::size_t size) noexcept {
-        const tn_deallocator later = [](void *block, std::size_t, std::size_t) noexcept {
+        const auto deallocate = [](void *block, std::size_t, std::size_t) noexcept {
             ::operator delete(block);
         };
-        if (!tn_quarantine(memory, size, 0, later)) ::operator delete(memory);
+        Base::dispose(Block{memory, size, 0, deallocate});
     }
     TN_DETAIL_INLINED static void operator delete(void *memory, const std::nothrow_t &) noexcept {
         ::operator delete(memory);
@@ -34,11 +46,10 @@ struct Quarantined {
 #ifdef __cpp_aligned_new
     TN_DETAIL_INLINED static void operator delete(void *memory, std::size_t size,
                                                   std::align_val_t alignment) noexcept {
-        const tn_deallocator later = [](void *block, std::size_t, std::size_t aligned) noexcept {
+        const auto deallocate = [](void *block, std::size_t, std::size_t aligned) noexcept {
             ::operator delete(block, std::align_val_t(aligned));
         };
-        if (tn_quarantine(memory, size, std::size_t(alignment), later)) return;
-        ::operator delete(memory, alignment);
+        Base::dispose(Block{memory, size, std::size_t(alignment), deallocate});
     }
     TN_DETAIL_INLINED static void operator delete(void *memory, std::align_val_t alignment,
                                                   const std::nothrow_t &) noexcept {

@@ -208,7 +208,27 @@ void a_throwing_constructor_leaks_nothing() {
 }
 #endif
 
+struct HoldsItself : Node {
+    using Node::Node;
+    tenure::Ptr<Node> self;
+};
+
+void an_object_that_drops_itself_while_it_ends_is_destroyed_once() {
+    HoldsItself *released = new HoldsItself('r');
+    released->self = tenure::Ptr<Node>::adopt(released);
+    released->release();
+    CHECK_ERROR(TN_ERROR_STALE, "already destroyed");
+
+    HoldsItself *deleted = new HoldsItself('d');
+    deleted->self = tenure::Ptr<Node>::adopt(deleted);
+    tn_object_forget(deleted->handle());
+    delete deleted;
+    CHECK_ERROR(TN_ERROR_STALE, "already destroyed");
+    CHECK(happened("rd"));
+}
+
 void run() {
+    RUN(an_object_that_drops_itself_while_it_ends_is_destroyed_once);
     RUN(counts_by_hand);
     RUN(stack_objects_and_delete_end_the_handle);
     RUN(a_copy_is_a_new_object);

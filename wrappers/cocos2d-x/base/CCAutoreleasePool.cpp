@@ -54,7 +54,7 @@ AutoreleasePool::AutoreleasePool(const std::string &name)
 
 AutoreleasePool::~AutoreleasePool() {
     if (!_pool) return;
-    _clearing = true;
+    _clears++;
     tn_pool_pop(_pool);
     // The pop has also closed any pool that was left open inside this one.
     for (; _pool && innermost; innermost = innermost->_outer) innermost->_pool = 0;
@@ -63,14 +63,13 @@ AutoreleasePool::~AutoreleasePool() {
 void AutoreleasePool::addObject(Ref *object) { tn_pool_add(_pool, handleOf(object)); }
 
 void AutoreleasePool::clear() {
-    const bool nested = _clearing;
     const tn_pool pool = _pool;
-    _clearing = true;
+    _clears++;
     tn_pool_drain_given(pool);
     // A destructor may have deleted this pool, so it is touched only if it is still in the stack.
     for (AutoreleasePool *open = innermost; open; open = open->_outer)
-        if (open->_pool == pool) open->_clearing = nested;
-    if (base && base->_pool == pool) base->_clearing = nested;
+        if (open->_pool == pool) open->_clears--;
+    if (base && base->_pool == pool) base->_clears--;
 }
 
 bool AutoreleasePool::contains(Ref *object) const {

@@ -23,7 +23,7 @@ public:
     void addObject(Ref *object);
     // Releases the entries, oldest first. What is added meanwhile waits for the next call.
     void clear();
-    bool isClearing() const { return _clearing; }
+    bool isClearing() const { return _pool != 0 && _clears > 0; }
     bool contains(Ref *object) const;
     // Logs each entry with its address, type and count.
     void dump();
@@ -38,7 +38,7 @@ private:
     std::string _name;
     std::uint64_t _pool = 0; // A tn_pool; 0 once it is closed.
     AutoreleasePool *_outer = nullptr;
-    bool _clearing = false;
+    unsigned int _clears = 0; // Calls under way, which nest and on fibers overlap.
 };
 
 // A view of the calling thread's pools. It has no state, so it is usable at any time.

@@ -1,7 +1,7 @@
 #include "base/CCRef.h"
 
 #include <tenure.h>
-#include <typeinfo>
+#include <tenure/detail/binding.hpp>
 
 #if CC_ENABLE_SCRIPT_BINDING
 #include "base/CCScriptSupport.h"
@@ -23,53 +23,40 @@ bool runsJavascript(ScriptEngineProtocol *engine) {
 }
 #endif
 
-thread_local const void *beingReleased = nullptr;
+struct Lister final : RetainedLister {
+    Lister(tn_visitor visitor, void *visitorContext) : visit(visitor), context(visitorContext) {}
 
-void destroy(void *data) noexcept {
-    Ref *object = static_cast<Ref *>(data);
+    void operator()(const Ref *retained) const override {
+        if (retained) visit(context, retained->getTenureRef());
+    }
+
+    tn_visitor visit;
+    void *context;
+};
+
+struct Hooks {
+    static const char *name() { return "cocos2d::Ref"; }
+    static bool extend(tn_class) { return true; }
+
+    static void destroy(Ref *object) {
 #if CC_ENABLE_SCRIPT_BINDING
-    ScriptEngineProtocol *engine = scriptEngine();
-    if (runsJavascript(engine)) engine->removeObjectProxy(object);
+        ScriptEngineProtocol *engine = scriptEngine();
+        if (runsJavascript(engine)) engine->removeObjectProxy(object);
 #endif
-    const void *const outer = beingReleased;
-    beingReleased = object;
-    delete object;
-    beingReleased = outer;
-}
+        tenure::detail::LastRelease release(object);
+        delete object;
+    }
 
-const char *typeName(void *data) noexcept { return typeid(*static_cast<Ref *>(data)).name(); }
+    static void list(Ref &object, tn_visitor visit, void *context) {
+        object.listRetained(Lister(visit, context));
+    }
+};
 
-void listRetained(void *data, tn_visitor visit, void *context) noexcept {
-    struct Lister final : RetainedLister {
-        tn_visitor visit;
-        void *context;
-        void operator()(const Ref *retained) const override {
-            if (retained) visit(context, retained->getTenureRef());
-        }
-    } lister;
-    lister.visit = visit;
-    lister.context = context;
-    static_cast<Ref *>(data)->listRetained(lister);
-}
-
-tn_class createRefClass() {
-    const tn_class created = tn_class_create("cocos2d::Ref", 0, destroy);
-    tn_class_set_namer(created, typeName);
-    tn_class_set_lister(created, listRetained);
-    return created;
-}
-
-// Made on first use, because a static Ref may be constructed before this file's own statics.
-tn_class refClass() {
-    static const tn_class shared = createRefClass();
-    return shared;
-}
+using Binding = tenure::detail::Binding<Ref, Hooks>;
 
 } // namespace
 
-bool tenure_detail::isBeingReleased(const void *address) { return address == beingReleased; }
-
-Ref::Ref() : _tenureRef(tn_object_wrap(refClass(), this)) {
+Ref::Ref() : _tenureRef(Binding::wrap(this)) {
 #if CC_ENABLE_SCRIPT_BINDING
     _ID = ++lastScriptId;
 #endif
@@ -98,9 +85,6 @@ unsigned int Ref::getReferenceCount() const { return tn_retain_count(_tenureRef)
 
 void Ref::printLeaks() { tn_report_leaks(TN_NULL, nullptr, nullptr, nullptr); }
 
-void Ref::dispose(void *memory, std::size_t size, std::size_t alignment,
-                  tn_deallocator deallocate) noexcept {
-    if (!tn_quarantine(memory, size, alignment, deallocate)) deallocate(memory, size, alignment);
-}
+void Ref::dispose(const tenure::detail::Block &block) noexcept { Binding::dispose(block); }
 
 } // namespace cocos2d

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <new>
+#include <tenure/detail/zombies.hpp>
 
 // A compiler that cannot look for the engine is taken to be building it.
 #ifdef __has_include
@@ -24,13 +25,6 @@
 #else
 #include "base/ccConfig.h"
 #include "platform/CCPlatformMacros.h"
-#endif
-
-// gcc takes a member operator delete after a global operator new for a mistake, unless it sees in.
-#ifdef __GNUC__
-#define TENURE_COCOS_INLINED __attribute__((always_inline))
-#else
-#define TENURE_COCOS_INLINED
 #endif
 
 namespace cocos2d {
@@ -54,8 +48,9 @@ public:
 };
 
 // Starts with a count of 1 and deletes itself when the count reaches 0. It may also live on the
-// stack, be a member or be deleted outright. Counting is safe from any thread.
-class CC_DLL Ref {
+// stack, be a member or be deleted outright, if its destructors and members then leave its last
+// reference alone. Counting is safe from any thread.
+class CC_DLL Ref : public tenure::detail::Quarantined<Ref> {
 public:
     // A copy is a new object with a count of 1, and assignment leaves both counts alone.
     Ref(const Ref &) : Ref() {}
@@ -78,45 +73,13 @@ public:
     // Override it to let tn_report_cycles see what this object has retained.
     virtual void listRetained(const RetainedLister &) const {}
 
-#ifndef TN_NO_ZOMBIES
-    // While tracking is on, the memory waits in quarantine, where a dangling pointer still finds
-    // the handle. The placement forms serve constructors that throw.
-    TENURE_COCOS_INLINED static void operator delete(void *memory, std::size_t size) noexcept {
-        dispose(memory, size, 0,
-                [](void *block, std::size_t, std::size_t) noexcept { ::operator delete(block); });
-    }
-    TENURE_COCOS_INLINED static void operator delete(void *memory,
-                                                     const std::nothrow_t &) noexcept {
-        ::operator delete(memory);
-    }
-    TENURE_COCOS_INLINED static void operator delete(void *, void *) noexcept {}
-#ifdef __cpp_aligned_new
-    TENURE_COCOS_INLINED static void operator delete(void *memory, std::size_t size,
-                                                     std::align_val_t alignment) noexcept {
-        dispose(memory, size, std::size_t(alignment),
-                [](void *block, std::size_t, std::size_t aligned) noexcept {
-                    ::operator delete(block, std::align_val_t(aligned));
-                });
-    }
-    TENURE_COCOS_INLINED static void operator delete(void *memory, std::align_val_t alignment,
-                                                     const std::nothrow_t &) noexcept {
-        ::operator delete(memory, alignment);
-    }
-    // gcc wants this form when a constructor throws. As a template it never replaces the sized one.
-    template <class = void>
-    TENURE_COCOS_INLINED static void operator delete(void *memory,
-                                                     std::align_val_t alignment) noexcept {
-        ::operator delete(memory, alignment);
-    }
-#endif
-#endif
-
 protected:
     Ref();
 
 private:
-    static void dispose(void *memory, std::size_t size, std::size_t alignment,
-                        void (*deallocate)(void *, std::size_t, std::size_t)) noexcept;
+    friend struct tenure::detail::Quarantined<Ref>;
+
+    static void dispose(const tenure::detail::Block &block) noexcept;
 
     // Volatile, so that the optimiser still reads it where it can see that the object is dead.
     const volatile std::uint64_t _tenureRef;
@@ -129,11 +92,6 @@ public:
     bool _rooted = false;
 #endif
 };
-
-namespace tenure_detail {
-// Whether `address` is the Ref whose last release this thread is in the middle of.
-bool isBeingReleased(const void *address);
-} // namespace tenure_detail
 
 using SEL_CallFunc = void (Ref::*)();
 using SEL_CallFuncN = void (Ref::*)(Node *);

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <exception>
 #include <tenure.h>
+#include <tenure/detail/binding.hpp>
+#include <tenure/detail/exceptions.hpp>
 #include <utility>
 
 #if CC_ENABLE_SCRIPT_BINDING
@@ -13,64 +15,49 @@
 namespace cocos2d {
 namespace {
 
-// Exceptions must not unwind through the library, so callbacks leave the first one here.
-class ExceptionScope {
-public:
-    ExceptionScope() : _outer(innermost) { innermost = this; }
-    ExceptionScope(const ExceptionScope &) = delete;
-    ExceptionScope &operator=(const ExceptionScope &) = delete;
-    ~ExceptionScope() { innermost = _outer; }
+using tenure::detail::Advance;
+using tenure::detail::LastRelease;
 
-    static void keepCurrent() noexcept {
-        if (!innermost) std::terminate();
-        if (!innermost->_first) innermost->_first = std::current_exception();
-    }
-
-    void rethrow() const {
-        if (_first) std::rethrow_exception(_first);
-    }
-
-private:
-    static thread_local ExceptionScope *innermost;
-    ExceptionScope *const _outer;
-    std::exception_ptr _first;
+// A callback, and the scheduler whose frame gets its exception.
+template <class Function>
+struct Callback {
+    tn_ref scheduler;
+    Function function;
 };
 
-thread_local ExceptionScope *ExceptionScope::innermost = nullptr;
-
-template <class Function, class... Arguments>
-void callGuarded(Function &&function, Arguments... arguments) noexcept {
-    try {
-        function(arguments...);
-    } catch (...) {
-        ExceptionScope::keepCurrent();
-    }
-}
-
 template <class Function>
-void callWithDelta(void *function, double dt) noexcept {
-    callGuarded(*static_cast<Function *>(function), static_cast<float>(dt));
+void callWithDelta(void *context, double dt) noexcept {
+    auto &callback = *static_cast<Callback<Function> *>(context);
+    Advance::guard(callback.scheduler, [&] { callback.function(static_cast<float>(dt)); });
 }
 
-void callPosted(void *function) noexcept {
-    callGuarded(*static_cast<std::function<void()> *>(function));
+using Post = Callback<std::function<void()>>;
+
+void callPosted(void *context) noexcept {
+    Post &post = *static_cast<Post *>(context);
+    Advance::guard(post.scheduler, post.function);
 }
 
-template <class Function>
-void destroy(void *function) noexcept {
-    delete static_cast<Function *>(function);
+template <class Context>
+void destroy(void *context) noexcept {
+    delete static_cast<Context *>(context);
 }
 
-bool collectTarget(void *targets, const void *target) noexcept {
-    callGuarded(
-        [=] { static_cast<std::set<void *> *>(targets)->insert(const_cast<void *>(target)); });
+struct Targets {
+    std::set<void *> collected;
+    tenure::detail::FirstException thrown;
+};
+
+bool collectTarget(void *context, const void *target) noexcept {
+    Targets &targets = *static_cast<Targets *>(context);
+    targets.thrown.call([&] { targets.collected.insert(const_cast<void *>(target)); });
     return true;
 }
 
 // A target that empties itself from its own timer keeps its place and its pause for the timers
 // that it adds next. One that is being destroyed must leave neither to the next object there.
 void clearTarget(tn_ref scheduler, const void *target) {
-    if (tenure_detail::isBeingReleased(target)) {
+    if (LastRelease::is_under_way(target)) {
         tn_scheduler_remove_target(scheduler, target);
     } else {
         tn_scheduler_remove_update(scheduler, target);
@@ -105,7 +92,7 @@ private:
 
 // Older code casts objects of other classes to Ref to get a selector called.
 const Ref *genuine(const Ref *target) {
-    if (!target || tenure_detail::isBeingReleased(target)) return target;
+    if (!target || LastRelease::is_under_way(target)) return target;
     const tn_ref handle = target->getTenureRef();
     return tn_is_alive(handle) && tn_object_data(handle) == target ? target : nullptr;
 }
@@ -137,9 +124,9 @@ void scheduleTimer(tn_ref scheduler, const Function &function, const void *targe
     spec.delay = delay;
     spec.count = count;
     spec.callback = function ? callWithDelta<Function> : nullptr; // Null is refused and reported.
-    spec.context = new Function(function);
-    spec.cleanup = destroy<Function>;
-    if (tn_scheduler_add_timer(scheduler, &spec) != TN_OK) destroy<Function>(spec.context);
+    spec.context = new Callback<Function>{scheduler, function};
+    spec.cleanup = destroy<Callback<Function>>;
+    if (tn_scheduler_add_timer(scheduler, &spec) != TN_OK) spec.cleanup(spec.context);
 }
 
 // Some platforms make the director on one thread and run it on another.
@@ -151,13 +138,17 @@ tn_ref createUnowned(uint32_t maxCatchUp) {
 }
 
 #if CC_ENABLE_SCRIPT_BINDING
-void callScript(void *entry, double dt) noexcept {
-    Timer *timer = static_cast<SchedulerScriptHandlerEntry *>(entry)->getTimer();
-    callGuarded([=] { timer->trigger(static_cast<float>(dt)); });
+using Script = Callback<SchedulerScriptHandlerEntry *>;
+
+void callScript(void *context, double dt) noexcept {
+    const Script &script = *static_cast<Script *>(context);
+    Timer *timer = script.function->getTimer();
+    Advance::guard(script.scheduler, [=] { timer->trigger(static_cast<float>(dt)); });
 }
 
-void releaseScript(void *entry) noexcept {
-    static_cast<SchedulerScriptHandlerEntry *>(entry)->release();
+void releaseScript(void *context) noexcept {
+    static_cast<Script *>(context)->function->release();
+    destroy<Script>(context);
 }
 
 const void *scriptTarget(unsigned int entryId) {
@@ -189,18 +180,20 @@ Scheduler::~Scheduler() {
 
 // A callback may destroy this object, so no member is read once the frame has begun.
 void Scheduler::update(float dt) {
-    ExceptionScope exceptions;
+    Advance frame(_scheduler);
 #if CC_ENABLE_SCRIPT_BINDING
     const tn_ref scripts = _scriptScheduler;
-    if (tn_scheduler_advance(_scheduler, dt) == TN_OK && tn_is_alive(scripts))
-        tn_scheduler_advance(scripts, dt);
+    tn_status status = tn_scheduler_advance(_scheduler, dt);
+    if (status == TN_OK && tn_is_alive(scripts)) status = tn_scheduler_advance(scripts, dt);
+    frame.finish(status);
 #else
-    tn_scheduler_advance(_scheduler, dt);
+    frame.finish(tn_scheduler_advance(_scheduler, dt));
 #endif
-    exceptions.rethrow();
 }
 
-void Scheduler::keepException() noexcept { ExceptionScope::keepCurrent(); }
+void Scheduler::keepException(const Update &update) noexcept {
+    Advance::deliver(update.scheduler, std::current_exception());
+}
 
 float Scheduler::getTimeScale() { return static_cast<float>(tn_scheduler_time_scale(_scheduler)); }
 
@@ -256,8 +249,9 @@ void Scheduler::addUpdate(void (*call)(void *, double), void *target, Ref *owner
     auto spec = specFor<tn_scheduler_update_spec>(target, owner, paused);
     spec.priority = priority;
     spec.callback = target ? call : nullptr;
-    spec.context = target;
-    tn_scheduler_add_update(_scheduler, &spec);
+    spec.context = new Update{target, _scheduler};
+    spec.cleanup = destroy<Update>;
+    if (tn_scheduler_add_update(_scheduler, &spec) != TN_OK) spec.cleanup(spec.context);
 }
 
 void Scheduler::unscheduleUpdate(void *target) { tn_scheduler_remove_update(_scheduler, target); }
@@ -293,11 +287,10 @@ std::set<void *> Scheduler::pauseAllTargets() {
 }
 
 std::set<void *> Scheduler::pauseAllTargetsWithMinPriority(int minPriority) {
-    std::set<void *> targets;
-    ExceptionScope exceptions;
+    Targets targets;
     tn_scheduler_pause_all(_scheduler, minPriority, collectTarget, &targets);
-    exceptions.rethrow();
-    return targets;
+    targets.thrown.rethrow();
+    return std::move(targets.collected);
 }
 
 void Scheduler::resumeTargets(const std::set<void *> &targetsToResume) {
@@ -305,10 +298,8 @@ void Scheduler::resumeTargets(const std::set<void *> &targetsToResume) {
 }
 
 void Scheduler::performFunctionInCocosThread(std::function<void()> function) {
-    using Function = std::function<void()>;
-    Function *posted = new Function(std::move(function));
-    if (tn_scheduler_post(_scheduler, callPosted, posted, destroy<Function>) != TN_OK)
-        delete posted;
+    Post *post = new Post{_scheduler, std::move(function)};
+    if (tn_scheduler_post(_scheduler, callPosted, post, destroy<Post>) != TN_OK) delete post;
 }
 
 void Scheduler::removeAllFunctionsToBePerformedInCocosThread() {
@@ -322,9 +313,10 @@ unsigned int Scheduler::scheduleScriptFunc(unsigned int handler, float interval,
     auto spec = specFor<tn_scheduler_timer_spec>(scriptTarget(entryId), nullptr, paused);
     spec.interval = interval;
     spec.callback = callScript;
-    spec.context = entry;
+    spec.context = new Script{_scheduler, entry};
     spec.cleanup = releaseScript;
-    if (tn_scheduler_add_timer(_scriptScheduler, &spec) == TN_OK) entry->retain();
+    entry->retain();
+    if (tn_scheduler_add_timer(_scriptScheduler, &spec) != TN_OK) releaseScript(spec.context);
     return entryId;
 }
 

@@ -112,17 +112,23 @@ private:
     static Ref *asRef(Ref *target, std::true_type) { return target; }
     static Ref *asRef(void *, std::false_type) { return nullptr; }
 
+    struct Update {
+        void *target;
+        std::uint64_t scheduler;
+    };
+
     template <class T>
-    static void callUpdate(void *target, double dt) noexcept {
+    static void callUpdate(void *context, double dt) noexcept {
+        const Update &entry = *static_cast<Update *>(context);
         try {
-            static_cast<T *>(target)->update(static_cast<float>(dt));
+            static_cast<T *>(entry.target)->update(static_cast<float>(dt));
         } catch (...) {
-            keepException();
+            keepException(entry);
         }
     }
 
-    // Saves the exception that is being handled for the running `update` to rethrow.
-    static void keepException() noexcept;
+    // Saves the exception that is being handled for the scheduler's `update` to rethrow.
+    static void keepException(const Update &update) noexcept;
     void addUpdate(void (*call)(void *, double), void *target, Ref *owner, int priority,
                    bool paused);
 

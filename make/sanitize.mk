@@ -12,7 +12,7 @@ sanitize:
 	RUSTC_BOOTSTRAP=1 RUSTFLAGS="-Zsanitizer=address -Cforce-frame-pointers" CARGO_INCREMENTAL=0 \
 	    cargo rustc --quiet --lib --crate-type cdylib --target $(RUST_HOST) --target-dir target/asan
 	UBSAN_OPTIONS=print_stacktrace=1 $(MAKE) --no-print-directory sanitize-canary test-native \
-	    BUILD=target/asan/native LIB_DIR=$(ASAN_DIR) SANITIZE="$(ASAN_FLAGS)"
+	    test-asio BUILD=target/asan/native LIB_DIR=$(ASAN_DIR) SANITIZE="$(ASAN_FLAGS)"
 
 # A run that finds nothing counts only if a fault inside the library would have been found.
 sanitize-canary: $(BUILD)/tests/c/sanitizer/canary

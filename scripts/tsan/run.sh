@@ -32,7 +32,7 @@ cargo build --lib --target "$host"
 "${CC:-cc}" -Wall -Wextra -Werror -c scripts/tsan/memory_calls.c -o target/tsan/memory_calls.o
 # GCC warns that TSan ignores the fences in Asio, which can only add reports.
 make --no-print-directory run/tests/c/hosts/thread_end run/tests/c/timers/posix_threads \
-    run/tests/cpp/api run/tests/cocos2d-x/wrapper run/tests/cpp/cocos2x/api run/tests/asio/timer \
-    run/c_examples/servers/two_zones \
+    run/tests/cpp/api run/tests/cocos2d-x/wrapper run/tests/cpp/cocos2x/api \
+    run/tests/asio/timer-new-boost run/c_examples/servers/two_zones \
     BUILD=target/tsan/native LIB_DIR="target/tsan/$host/debug" SANITIZE=-fsanitize=thread \
     LDFLAGS=target/tsan/memory_calls.o CXXFLAGS="-Wno-unknown-warning-option -Wno-tsan"

@@ -13,6 +13,11 @@
 #include <boost/asio/cancellation_signal.hpp>
 #endif
 
+// An old Boost has nothing for two of the tests to use, so the build on a new one must have both.
+#if defined(WITH_NEW_BOOST) && (BOOST_VERSION < 107700 || !defined(BOOST_ASIO_HAS_CO_AWAIT))
+#error "this Boost and compiler lack cancellation slots or coroutines"
+#endif
+
 template <class T>
 struct CountingAllocator {
     using value_type = T;
@@ -186,12 +191,8 @@ static void run_handler_tests() {
     RUN(cancel_counts_agree_with_handlers_on_another_thread);
 #ifdef BOOST_ASIO_HAS_CO_AWAIT
     RUN(coroutines_can_wait);
-#else
-    puts("skipped coroutines_can_wait: this Asio has no coroutines with this compiler");
 #endif
 #if BOOST_VERSION >= 107700
     RUN(a_cancellation_slot_cancels_one_wait);
-#else
-    puts("skipped a_cancellation_slot_cancels_one_wait: Boost has slots from 1.77 on");
 #endif
 }

@@ -157,7 +157,7 @@ static void a_test_may_remove_or_forget_its_element(void) {
     CHECK(ends_with("BI"));
 }
 
-static void an_element_without_a_method_is_skipped(void) {
+static void an_element_without_a_method_is_passed_over(void) {
     tn_visitor meanwhile = visit_and_note;
     begin("a");
     append(mute_class, 'x');
@@ -236,7 +236,7 @@ int main(void) {
     RUN(a_pass_outlives_the_last_release);
     RUN(a_forgotten_element_keeps_its_index);
     RUN(a_test_may_remove_or_forget_its_element);
-    RUN(an_element_without_a_method_is_skipped);
+    RUN(an_element_without_a_method_is_passed_over);
     RUN(marks_follow_their_elements);
     RUN(the_sort_is_stable);
     RUN(what_a_comparator_leaves_is_sorted);

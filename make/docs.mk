@@ -1,6 +1,6 @@
 # The manual's code samples compile, and its relative links lead somewhere.
 
-PAGES := $(wildcard README.md CONTRIBUTING.md docs/*.md)
+PAGES := $(wildcard README.md CONTRIBUTING.md docs/*.md tests/release/*/README.md)
 SAMPLE_FLAGS = $(WARNINGS) -Iinclude
 
 .PHONY: docs-tools test-docs $(PAGES:%=samples/%)

@@ -17,7 +17,8 @@ quietly() {
     "$@" >"$work/log" 2>&1 || { cat "$work/log" >&2 && fail "$*"; }
 }
 
-needs_shared() { readelf -d "$1" | grep 'NEEDED.*\[libtenure\.so\.[0-9]*\]' >/dev/null; }
+# Programs that were linked to 0.1 ask the loader for this name, so it must never change.
+needs_shared() { readelf -d "$1" | grep 'NEEDED.*\[libtenure\.so\.0\]' >/dev/null; }
 
 # Usage: build_consumer BUILD_DIR CMAKE_ARGUMENT...
 build_consumer() {
@@ -27,6 +28,6 @@ build_consumer() {
     quietly cmake -S "$work/consumer" -B "$build" "$@"
     quietly cmake --build "$build"
     quietly ctest --test-dir "$build" --output-on-failure --no-tests=error
-    needs_shared "$build/uses_shared" || fail "tenure::tenure is not the shared library"
+    needs_shared "$build/uses_shared" || fail "tenure::tenure is not libtenure.so.0"
     if needs_shared "$build/uses_static"; then fail "tenure::static needs the shared library"; fi
 }

@@ -24,7 +24,8 @@ compgen -G "$build/_deps/tenure-build/cargo/*/debug/libtenure.a" >/dev/null ||
 tests/release/abi/exports.sh "$build/_deps/tenure-build/libtenure.so"
 
 debug=$build/_deps/tenure-build
-cc -g -Iinclude c_examples/diagnostics/five_bugs.c -o "$work/bugs" "$debug/libtenure.so" -Wl,-rpath,"$debug"
+cc -g -Iinclude c_examples/diagnostics/five_bugs.c -o "$work/bugs" "$debug/libtenure.so" \
+    -Wl,-rpath,"$debug"
 [[ $(TENURE_TRACK=1 "$work/bugs" 1 2>&1) == *$'autoreleased at\n      equip ('* ]] ||
     fail "a Debug build's report does not start its stack at the guilty function"
 echo "ok a_debug_build_names_the_guilty_function"

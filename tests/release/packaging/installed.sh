@@ -32,7 +32,7 @@ the_tarball_holds_the_same() {
 
 links_by_pkg_config() {
     cc "$consumer" -o "$work/shared" $(pkg-config --cflags --libs tenure) -Wl,-rpath,"$lib"
-    needs_shared "$work/shared" || fail "the shared library has no soname"
+    needs_shared "$work/shared" || fail "the soname is not libtenure.so.0"
     "$work/shared"
     quietly cc -static "$consumer" -o "$work/static" \
         $(pkg-config --static --cflags --libs tenure)

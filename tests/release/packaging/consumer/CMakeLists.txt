@@ -10,7 +10,7 @@ if(TENURE_GIT)
     FetchContent_Declare(tenure GIT_REPOSITORY "${TENURE_GIT}" GIT_TAG main)
     FetchContent_MakeAvailable(tenure)
 else()
-    find_package(tenure 0.1 REQUIRED)
+    find_package(tenure 0.1 REQUIRED) # stays at 0.1, which every later release must satisfy
     find_package(tenure REQUIRED) # as a dependency's own package would, a second time
 endif()
 

@@ -18,11 +18,15 @@ static TNTimerQueue *newDrivenQueue(void) {
 @end
 
 @implementation Doorbell
+// Only a message from another thread counts as input. After one from its own, GNUstep sleeps on.
++ (void)wakeMainThread {
+    POOLED([self performSelectorOnMainThread:@selector(class) withObject:nil waitUntilDone:NO]);
+}
 - (void)ring {
-    [self performSelector:@selector(act)
-                 onThread:[NSThread currentThread]
-               withObject:nil
-            waitUntilDone:NO];
+    [self act];
+    [NSThread detachNewThreadSelector:@selector(wakeMainThread)
+                             toTarget:[Doorbell class]
+                           withObject:nil];
 }
 - (void)runLoopAgain {
     [[NSRunLoop currentRunLoop] runUntilDate:[NSDate dateWithTimeIntervalSinceNow:0.02]];
@@ -30,9 +34,9 @@ static TNTimerQueue *newDrivenQueue(void) {
 }
 @end
 
-// The limit only keeps a lost wake-up from hanging the test.
+// A lost wake-up meets the limit, which is under the 30 seconds after which GNUstep wakes anyway.
 static bool runUntil(const char *expected) {
-    NSDate *limit = [NSDate dateWithTimeIntervalSinceNow:60];
+    NSDate *limit = [NSDate dateWithTimeIntervalSinceNow:25];
     while (strlen(events) < strlen(expected) && [limit timeIntervalSinceNow] > 0)
         CHECK([[NSRunLoop currentRunLoop] runMode:NSDefaultRunLoopMode beforeDate:limit]);
     return [limit timeIntervalSinceNow] > 0 && happened(expected);

@@ -6,10 +6,10 @@ COMPATIBILITY_RUNS := $(foreach archive,$(wildcard $(RELEASES)/*.tar.gz), \
     $(addprefix $(archive:$(RELEASES)/%.tar.gz=%)/,binary source))
 TODAYS_FILES := $(shell find include wrappers -type f)
 
-# The stem is RELEASE/binary or RELEASE/source. Even `make -n` unpacks, as it has to look inside.
+# The stem is RELEASE/binary or RELEASE/source.
 $(COMPATIBILITY)/%/unpacked: $(wildcard $(RELEASES)/*)
-	+@$(RELEASES)/unpack $(*D) $(*F) $(@D)
-	+@touch $@
+	@$(RELEASES)/unpack $(*D) $(*F) $(@D)
+	@touch $@
 
 $(patsubst %,$(COMPATIBILITY)/%/unpacked,$(filter %/source,$(COMPATIBILITY_RUNS))): $(TODAYS_FILES)
 
@@ -22,6 +22,6 @@ $(COMPATIBILITY_RUNS:%=test-compatibility/%): test-compatibility/%: $(COMPATIBIL
     $(LIBRARY)
 	@$(MAKE) -C $(<D) -f Makefile -f $(abspath $(RELEASES))/$(*D).mk sample \
 	    BUILD=target LIB_DIR=$(abspath $(LIB_DIR)) \
-	    CFLAGS='$(CFLAGS) -O0 -g0' CXXFLAGS='$(CXXFLAGS) -O0 -g0' >$(<D)/output.log || \
-	    { tail -n 20 $(<D)/output.log; exit 1; }
+	    CFLAGS='$(CFLAGS) -O0 -g0' CXXFLAGS='$(CXXFLAGS) -O0 -g0' >$(<D)/output.log 2>&1 || \
+	    { tail -n 40 $(<D)/output.log; exit 1; }
 	@echo "ok the programs of $(*D) run on today's library ($(*F) compatibility)"

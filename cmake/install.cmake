@@ -1,4 +1,4 @@
-# Installs the libraries, headers, wrappers and package files. No absolute path is written.
+# Installs the libraries, headers, wrappers, tenure-port and package files. No absolute path is written.
 
 include(CMakePackageConfigHelpers)
 
@@ -14,6 +14,7 @@ foreach(dir LIBDIR INCLUDEDIR DATADIR)
     cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_${dir} BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}"
         OUTPUT_VARIABLE prefix_to_${dir})
 endforeach()
+include(cmake/port.cmake)
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_PREFIX
     BASE_DIRECTORY "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" OUTPUT_VARIABLE pkgconfig_to_prefix)
 file(RELATIVE_PATH package_to_wrappers "${CMAKE_INSTALL_FULL_LIBDIR}/cmake/tenure"

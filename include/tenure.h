@@ -20,8 +20,9 @@
  *   - Times are uint64_t nanoseconds. Sums saturate at TN_NEVER, and TN_NEVER is never due.
  *     Only the frame scheduler differs: it takes seconds as doubles, as game engines do.
  *   - A struct that you pass starts with `size`: set it to the struct's sizeof, and zero the
- *     fields that you do not use. A smaller size, or a larger one with unknown bytes that are not
- *     zero, is TN_ERROR_INVALID_ARGUMENT.
+ *     fields that you do not use. The size from any release's header will do. One below the first
+ *     release's, or a larger one with unknown bytes that are not zero, is
+ *     TN_ERROR_INVALID_ARGUMENT.
  */
 
 #ifndef TENURE_H
@@ -31,113 +32,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/**
- * A time that is never due. Sums of times stop here.
- */
-#define TN_NEVER UINT64_MAX
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
 
-/**
- * The header's version. Later versions only add to the API.
- */
-#define TN_VERSION_MAJOR 0
-
-/**
- * See `TN_VERSION_MAJOR`.
- */
-#define TN_VERSION_MINOR 1
-
-/**
- * See `TN_VERSION_MAJOR`.
- */
-#define TN_VERSION_PATCH 0
-
-/**
- * The header's version as one number that grows.
- */
-#define TN_VERSION (((TN_VERSION_MAJOR * 1000000) + (TN_VERSION_MINOR * 1000)) + TN_VERSION_PATCH)
-
-/**
- * `delay` is a time on the queue's clock.
- */
-#define TN_TIMER_ABSOLUTE 1
-
-/**
- * The timer keeps its target alive.
- */
-#define TN_TIMER_RETAIN_TARGET 2
-
-/**
- * A call for each late period. Beyond 1,000 periods behind, the first call reports the excess as
- * `missed`.
- */
-#define TN_TIMER_CATCH_UP 4
-
-/**
- * Puts off the first call by a share of `interval`, so that timers started together are spread
- * evenly over it. See `tn_timers_set_seed`.
- */
-#define TN_TIMER_SPREAD 8
-
-/**
- * Runs until no timer has a call pending and nothing is posted.
- */
-#define TN_RUN_UNTIL_EMPTY 0
-
-/**
- * Runs until `tn_timers_stop`, and waits for posts while the queue is empty.
- */
-#define TN_RUN_UNTIL_STOPPED 1
-
-/**
- * Waits until something is due or posted and makes one pass. An empty queue returns at once.
- */
-#define TN_RUN_ONCE 2
-
-/**
- * Makes one pass without waiting.
- */
-#define TN_RUN_NO_WAIT 3
-
-/**
- * The entry starts paused. A target's timers are paused together, so for a timer this counts only
- * if it is the target's first.
- */
-#define TN_SCHEDULE_PAUSED 1
-
-/**
- * If `owner` is destroyed and leaves the target with entries, the frame that removes them reports
- * `TN_ERROR_STALE` with the owner's type.
- */
-#define TN_SCHEDULE_REPORT_ORPHANS 2
-
-/**
- * `TN_OK` or one of the `TN_ERROR_*` values.
- */
-typedef int32_t tn_status;
-
-/**
- * Gets each error, on the thread that failed. `message` lasts until the handler returns. Reports
- * that you ask for, such as the one of `TENURE_LEAKS`, come with a status of `TN_OK`.
- */
-typedef void (*tn_error_fn)(void *context, tn_status status, const char *message);
-
-/**
- * 0 is no class.
- */
-typedef uint32_t tn_class;
-
-/**
- * Frees an object's data, or a callback's context.
- */
-typedef void (*tn_destructor)(void *data);
-
-/**
- * Gives the real type of a live object, from its data: a mangled C++ name, such as
- * `typeid(*object).name()`, or a plain one. The string must last as long as the process.
- * NULL stands for the class's own name. It may run on any thread, and must not block or call
- * the library.
- */
-typedef const char *(*tn_namer)(void *data);
+/* ================================================================================================
+ * Handles
+ *
+ * Everything that the library keeps for you is named by a number and never by a pointer. A number
+ * can be checked, so using one that has gone stale is a report and not a crash.
+ * ================================================================================================ */
 
 /**
  * Any counted thing: an object, array, dictionary, queue, scheduler or mark. A value is never
@@ -146,14 +50,19 @@ typedef const char *(*tn_namer)(void *data);
 typedef uint64_t tn_ref;
 
 /**
+ * A timer of one queue. 0 is no timer.
+ */
+typedef uint64_t tn_timer;
+
+/**
  * An autorelease pool of one thread. 0 is no pool.
  */
 typedef uint64_t tn_pool;
 
 /**
- * Gets each element of a pass, borrowed. Returning false stops the pass.
+ * 0 is no class.
  */
-typedef bool (*tn_visitor)(void *context, tn_ref element);
+typedef uint32_t tn_class;
 
 /**
  * A method's name as a small integer. 0 is no selector.
@@ -161,193 +70,24 @@ typedef bool (*tn_visitor)(void *context, tn_ref element);
 typedef uint32_t tn_selector;
 
 /**
- * A method. `context` is the one given with it, `data` the object's, `argument` the sender's.
+ * `TN_OK` or one of the `TN_ERROR_*` values.
  */
-typedef int64_t (*tn_method)(void *context, tn_ref object, void *data, void *argument);
+typedef int32_t tn_status;
 
 /**
- * Negative if `first` belongs before `second`, positive if after, and 0 if they are equal.
+ * No object.
  */
-typedef int (*tn_comparator)(void *context, tn_ref first, tn_ref second);
+#define TN_NULL 0
 
 /**
- * A key as a dictionary gives it out. This struct will never grow.
+ * A time that is never due. Sums of times stop here.
  */
-typedef struct tn_dictionary_key {
-  /**
-   * NULL for an integer key. Otherwise `size` bytes, with a zero byte after them.
-   */
-  const void *bytes;
-  /**
-   * 0 for an integer key.
-   */
-  size_t size;
-  /**
-   * 0 for a byte-string key.
-   */
-  uint64_t integer;
-} tn_dictionary_key;
+#define TN_NEVER UINT64_MAX
 
 /**
- * Gets each key and value of a pass, both borrowed for the call. Returning false stops the pass.
+ * Frees an object's data, or a callback's context.
  */
-typedef bool (*tn_dictionary_visitor)(void *context,
-                                      const struct tn_dictionary_key *key,
-                                      tn_ref value);
-
-/**
- * A timer of one queue. 0 is no timer.
- */
-typedef uint64_t tn_timer;
-
-/**
- * What a timer's callback gets. It is the library's, lasts for the call and may grow at the end.
- */
-typedef struct tn_timer_event {
-  /**
-   * The queue that is advancing.
-   */
-  tn_ref queue;
-  /**
-   * The timer that is due.
-   */
-  tn_timer timer;
-  /**
-   * Its target, retained during the call, or `TN_NULL`.
-   */
-  tn_ref target;
-  /**
-   * When this call was due.
-   */
-  uint64_t deadline;
-  /**
-   * Later periods that were also due and get no call of their own.
-   */
-  uint64_t missed;
-} tn_timer_event;
-
-/**
- * A timer's callback.
- */
-typedef void (*tn_timer_fn)(void *context, const struct tn_timer_event *event);
-
-/**
- * A timer that `tn_timers_pull` hands out. Set `size`; the library fills in the rest.
- */
-typedef struct tn_due_timer {
-  /**
-   * `sizeof(tn_due_timer)`.
-   */
-  uint32_t size;
-  /**
-   * What it would have sent, or 0.
-   */
-  tn_selector selector;
-  /**
-   * What it would have called, or NULL.
-   */
-  tn_timer_fn callback;
-  /**
-   * Its context, which is not cleaned up before the next pull.
-   */
-  void *context;
-  /**
-   * What the callback would have got. The target is retained until the next pull.
-   */
-  struct tn_timer_event event;
-} tn_due_timer;
-
-/**
- * A queue's counters. Set `size`; the library fills in the rest.
- */
-typedef struct tn_timers_stats {
-  /**
-   * `sizeof(tn_timers_stats)`.
-   */
-  uint32_t size;
-  /**
-   * Posts that are waiting.
-   */
-  uint32_t backlog;
-  /**
-   * Timers with a call pending.
-   */
-  uint64_t live;
-  /**
-   * Calls made, and timers pulled.
-   */
-  uint64_t fired;
-  /**
-   * Timers that a cancel or their target's death ended with a call pending.
-   */
-  uint64_t cancelled;
-  /**
-   * The sum of the events' `missed`.
-   */
-  uint64_t missed;
-  /**
-   * The longest time from a deadline to the clock of the advance that called it.
-   */
-  uint64_t worst_lateness;
-  /**
-   * The memory that the queue holds.
-   */
-  uint64_t bytes;
-} tn_timers_stats;
-
-/**
- * Describes a timer. Zero means the default. Settings for repeats are ignored without an
- * `interval`, and `TN_TIMER_RETAIN_TARGET` without a `target`.
- */
-typedef struct tn_timer_spec {
-  /**
-   * `sizeof(tn_timer_spec)`.
-   */
-  uint32_t size;
-  /**
-   * `TN_TIMER_*` flags.
-   */
-  uint32_t flags;
-  /**
-   * From the queue's clock to the first call.
-   */
-  uint64_t delay;
-  /**
-   * From one deadline to the next. 0: one call only.
-   */
-  uint64_t interval;
-  /**
-   * Calls in all, missed periods not counted. 0: no limit.
-   */
-  uint64_t count;
-  /**
-   * Weak: once it is dead the timer never fires, and it is gone by the end of the next advance.
-   * It is retained during the callback.
-   */
-  tn_ref target;
-  /**
-   * What to call.
-   */
-  tn_timer_fn callback;
-  /**
-   * Passed to `callback` and `cleanup`.
-   */
-  void *context;
-  /**
-   * Gets `context` once, as soon as the timer has ended in any way and its callback is not
-   * running.
-   */
-  tn_destructor cleanup;
-} tn_timer_spec;
-
-/**
- * Asks the host to advance the queue no later than `deadline`, and not from inside this call.
- *
- * A deadline of 0 means at once. It may come from any thread that posts, and stands until the next
- * advance whatever follows it. Any other comes from the queue's owner and replaces the one before;
- * `TN_NEVER` says that no advance is needed.
- */
-typedef void (*tn_wakeup_fn)(void *context, uint64_t deadline);
+typedef void (*tn_destructor)(void *data);
 
 /**
  * Work posted to the owner of a queue or a scheduler.
@@ -355,140 +95,16 @@ typedef void (*tn_wakeup_fn)(void *context, uint64_t deadline);
 typedef void (*tn_post_fn)(void *context);
 
 /**
- * An update or a scheduler's timer. `delta` is in scaled seconds.
+ * Gets each element of a pass, borrowed. Returning false stops the pass.
  */
-typedef void (*tn_frame_fn)(void *context, double delta);
+typedef bool (*tn_visitor)(void *context, tn_ref element);
 
-/**
- * A callback for every frame. Zero means the default.
- */
-typedef struct tn_scheduler_update_spec {
-  /**
-   * `sizeof(tn_scheduler_update_spec)`.
-   */
-  uint32_t size;
-  /**
-   * `TN_SCHEDULE_*`.
-   */
-  uint32_t flags;
-  /**
-   * Lower runs first; equals run in the order in which they were added.
-   */
-  int32_t priority;
-  /**
-   * Binds the target to an object for as long as the target has entries. Once the object is
-   * dead none of them runs, and a frame removes them. It is never retained, not even during a
-   * call. A second owner for one target is `TN_ERROR_INVALID_ARGUMENT`.
-   */
-  tn_ref owner;
-  /**
-   * Names the entry, for pausing and removing. Any value; it is never read.
-   */
-  const void *target;
-  /**
-   * Required.
-   */
-  tn_frame_fn callback;
-  /**
-   * Passed to `callback` and `cleanup`.
-   */
-  void *context;
-  /**
-   * Gets `context` once, as soon as the entry has ended in any way and is not running.
-   */
-  tn_destructor cleanup;
-} tn_scheduler_update_spec;
-
-/**
- * A timer on a scheduler's clock. Zero means the default. The fields that an update has too mean
- * the same here.
- */
-typedef struct tn_scheduler_timer_spec {
-  /**
-   * `sizeof(tn_scheduler_timer_spec)`.
-   */
-  uint32_t size;
-  /**
-   * `TN_SCHEDULE_*`.
-   */
-  uint32_t flags;
-  /**
-   * Seconds to the first call, and its delta. 0: one interval, unlike a queue's timer.
-   */
-  double delay;
-  /**
-   * Seconds between calls, and the delta of each. 0: every frame, with the time that passed.
-   * For a single call, set `count` to 1.
-   */
-  double interval;
-  /**
-   * Calls in all. 0: no limit.
-   */
-  uint64_t count;
-  /**
-   * Ends the target's entries when it dies.
-   */
-  tn_ref owner;
-  /**
-   * With `key`, names the timer.
-   */
-  const void *target;
-  /**
-   * Any bytes, or none. They are copied.
-   */
-  const void *key;
-  /**
-   * The number of bytes at `key`.
-   */
-  size_t key_size;
-  /**
-   * Required.
-   */
-  tn_frame_fn callback;
-  /**
-   * Passed to `callback` and `cleanup`.
-   */
-  void *context;
-  /**
-   * Gets `context` once.
-   */
-  tn_destructor cleanup;
-} tn_scheduler_timer_spec;
-
-/**
- * Gets each target of a list that was made beforehand. Returning false stops the visits.
- */
-typedef bool (*tn_target_visitor)(void *context, const void *target);
-
-/**
- * Calls `visit(context, ref)` once for each reference that an object owns, and not for its weak
- * ones. `TN_NULL` and stale handles are skipped. It runs on the thread that asked for a report,
- * while the object cannot be destroyed, and must not block or change any count.
- */
-typedef void (*tn_lister)(void *data, tn_visitor visit, void *context);
-
-/**
- * Frees a block that was given to `tn_quarantine`, on any thread.
- */
-typedef void (*tn_deallocator)(void *memory, size_t size, size_t alignment);
-
-/**
- * Gets a class's name, which lasts until it returns, and the number of its live objects.
- * Returning false stops the listing.
- */
-typedef bool (*tn_class_visitor)(void *context, const char *name, size_t count);
-
-/**
- * Gets a whole report in one call: lines of UTF-8, with no newline after the last. `text` lasts
- * until it returns. Where the function is NULL, the report goes to the error handler with a
- * status of `TN_OK`, or to stderr if there is none.
- */
-typedef void (*tn_report_fn)(void *context, const char *text);
-
-/**
- * No object.
- */
-#define TN_NULL 0
+/* ================================================================================================
+ * Errors
+ *
+ * A call that fails changes nothing. It returns a status or an empty value, and tells one handler,
+ * which by default prints a line that names the function, the class and what was expected.
+ * ================================================================================================ */
 
 /**
  * Success.
@@ -550,19 +166,11 @@ typedef void (*tn_report_fn)(void *context, const char *text);
  */
 #define TN_ERROR_SYSTEM 11
 
-#ifdef __cplusplus
-extern "C" {
-#endif // __cplusplus
-
 /**
- * The `TN_VERSION` of the library that is loaded.
+ * Gets each error, on the thread that failed. `message` lasts until the handler returns. Reports
+ * that you ask for, such as the one of `TENURE_LEAKS`, come with a status of `TN_OK`.
  */
-uint32_t tn_version(void);
-
-/**
- * The version of the library that is loaded, such as "1.2.3". The string is static.
- */
-const char *tn_version_string(void);
+typedef void (*tn_error_fn)(void *context, tn_status status, const char *message);
 
 /**
  * Sets the handler for the whole process. NULL restores the default: one line on stderr, with
@@ -586,6 +194,21 @@ void tn_clear_error(void);
  */
 const char *tn_status_name(tn_status status);
 
+/* ================================================================================================
+ * Classes
+ *
+ * A class gives its objects a name for reports and a destructor. Make one for each kind of object,
+ * once, before its first object.
+ * ================================================================================================ */
+
+/**
+ * Gives the real type of a live object, from its data: a mangled C++ name, such as
+ * `typeid(*object).name()`, or a plain one. The string must last as long as the process.
+ * NULL stands for the class's own name. It may run on any thread, and must not block or call
+ * the library.
+ */
+typedef const char *(*tn_namer)(void *data);
+
 /**
  * Makes a class, which lives as long as the process. `name` is copied and need not be unique;
  * `parent` and `destroy` may be 0. An object's destructors run from its own class up to the root.
@@ -607,6 +230,13 @@ tn_class tn_class_parent(tn_class cls);
  * does. Subclasses inherit the namer.
  */
 tn_status tn_class_set_namer(tn_class cls, tn_namer namer);
+
+/* ================================================================================================
+ * Objects
+ *
+ * An object is a count and a pointer to your data. It starts at 1, each owner retains it and later
+ * releases it, and the last release destroys it.
+ * ================================================================================================ */
 
 /**
  * Makes an object with a count of 1 around memory that stays yours. `data` may be anything; it is
@@ -689,9 +319,16 @@ size_t tn_live_count(void);
 /**
  * Gives up the calling thread's ownership of a container, queue or scheduler; the next thread to
  * use it becomes the owner. The same happens when the owner ends. During a pass or an advance it
- * fails with `TN_ERROR_BUSY`. The forked child of a single-threaded process owns what its parent did.
+ * fails with `TN_ERROR_BUSY`. In the child of a fork, the parent's other threads count as ended.
  */
 tn_status tn_disown(tn_ref ref);
+
+/* ================================================================================================
+ * Autorelease pools
+ *
+ * A pool releases a reference for you later, usually at the end of the frame. So a function can
+ * return a new object that its caller need not release.
+ * ================================================================================================ */
 
 /**
  * Hands one of your references to the calling thread's innermost pool, and returns `ref`.
@@ -760,6 +397,18 @@ bool tn_pool_contains(tn_pool pool, tn_ref ref);
  */
 tn_status tn_pool_for_each(tn_pool pool, tn_visitor visit, void *context);
 
+/* ================================================================================================
+ * Methods
+ *
+ * A selector names an operation, and a class has or inherits a method for it. A send calls the
+ * object's own override.
+ * ================================================================================================ */
+
+/**
+ * A method. `context` is the one given with it, `data` the object's, `argument` the sender's.
+ */
+typedef int64_t (*tn_method)(void *context, tn_ref object, void *data, void *argument);
+
 /**
  * The selector for `name`, which is copied. Equal names give equal selectors. This takes a lock,
  * so look a selector up once and keep it.
@@ -804,6 +453,12 @@ tn_status tn_send_super(tn_ref object,
                         tn_selector selector,
                         void *argument,
                         int64_t *result);
+
+/* ================================================================================================
+ * Arrays
+ *
+ * An array retains its elements, and refuses a release that would destroy one under it.
+ * ================================================================================================ */
 
 /**
  * Makes an empty array with a count of 1. It retains its elements, which may be any live things,
@@ -892,6 +547,18 @@ bool tn_array_mark(tn_ref array, tn_ref element);
  */
 tn_status tn_array_mark_at(tn_ref array, size_t index);
 
+/* ================================================================================================
+ * Passes over arrays
+ *
+ * A pass calls you, or sends a selector, for each element. Unlike a loop of your own, it stays
+ * right while its callbacks add and remove elements.
+ * ================================================================================================ */
+
+/**
+ * Negative if `first` belongs before `second`, positive if after, and 0 if they are equal.
+ */
+typedef int (*tn_comparator)(void *context, tn_ref first, tn_ref second);
+
 /**
  * A pass visits, in order and once, each element that was there at its start and has not been
  * removed or forgotten before its turn. Callbacks may edit or release the array, or start another
@@ -942,6 +609,38 @@ tn_status tn_array_send_if_any_order(tn_ref array,
  * of the same elements. A pass that is already running keeps to the order that it started with.
  */
 tn_status tn_array_sort(tn_ref array, tn_comparator compare, void *context);
+
+/* ================================================================================================
+ * Dictionaries
+ *
+ * A dictionary retains its values, finds them by bytes or by an integer, and remembers the order
+ * in which they came.
+ * ================================================================================================ */
+
+/**
+ * A key as a dictionary gives it out. This struct will never grow.
+ */
+typedef struct tn_dictionary_key {
+  /**
+   * NULL for an integer key. Otherwise `size` bytes, with a zero byte after them.
+   */
+  const void *bytes;
+  /**
+   * 0 for an integer key.
+   */
+  size_t size;
+  /**
+   * 0 for a byte-string key.
+   */
+  uint64_t integer;
+} tn_dictionary_key;
+
+/**
+ * Gets each key and value of a pass, both borrowed for the call. Returning false stops the pass.
+ */
+typedef bool (*tn_dictionary_visitor)(void *context,
+                                      const struct tn_dictionary_key *key,
+                                      tn_ref value);
 
 /**
  * Makes an empty dictionary with a count of 1. It retains its values and keeps its keys in the
@@ -1017,6 +716,12 @@ tn_status tn_dictionary_for_each(tn_ref dictionary, tn_dictionary_visitor visit,
  * that key is removed.
  */
 tn_ref tn_dictionary_next(tn_ref dictionary, uint64_t *cursor, struct tn_dictionary_key *key);
+
+/* ================================================================================================
+ * Timer queues
+ *
+ * A queue holds up to millions of timers and calls them in exact order as you move its clock.
+ * ================================================================================================ */
 
 /**
  * The system's monotonic clock. On Linux and Apple systems it stands still during system sleep.
@@ -1128,6 +833,32 @@ tn_status tn_timers_reserve(tn_ref queue, size_t capacity);
 tn_status tn_timers_shrink(tn_ref queue);
 
 /**
+ * A timer that `tn_timers_pull` hands out. Set `size`; the library fills in the rest.
+ */
+typedef struct tn_due_timer {
+  /**
+   * `sizeof(tn_due_timer)`.
+   */
+  uint32_t size;
+  /**
+   * What it would have sent, or 0.
+   */
+  tn_selector selector;
+  /**
+   * What it would have called, or NULL.
+   */
+  tn_timer_fn callback;
+  /**
+   * Its context, which is not cleaned up before the next pull.
+   */
+  void *context;
+  /**
+   * What the callback would have got. The target is retained until the next pull.
+   */
+  struct tn_timer_event event;
+} tn_due_timer;
+
+/**
  * Starts an advance to `now` whose timers you take one at a time with `tn_timers_pull`, so that no
  * frame of the library lies below your handlers. Posts are carried out here.
  */
@@ -1143,6 +874,44 @@ tn_status tn_timers_begin_pull(tn_ref queue, uint64_t now);
 bool tn_timers_pull(tn_ref queue, struct tn_due_timer *due);
 
 /**
+ * A queue's counters. Set `size`; the library fills in the rest.
+ */
+typedef struct tn_timers_stats {
+  /**
+   * `sizeof(tn_timers_stats)`.
+   */
+  uint32_t size;
+  /**
+   * Posts that are waiting.
+   */
+  uint32_t backlog;
+  /**
+   * Timers with a call pending.
+   */
+  uint64_t live;
+  /**
+   * Calls made, and timers pulled.
+   */
+  uint64_t fired;
+  /**
+   * Timers that a cancel or their target's death ended with a call pending.
+   */
+  uint64_t cancelled;
+  /**
+   * The sum of the events' `missed`.
+   */
+  uint64_t missed;
+  /**
+   * The longest time from a deadline to the clock of the advance that called it.
+   */
+  uint64_t worst_lateness;
+  /**
+   * The memory that the queue holds.
+   */
+  uint64_t bytes;
+} tn_timers_stats;
+
+/**
  * Reads the queue's counters.
  */
 tn_status tn_timers_get_stats(tn_ref queue, struct tn_timers_stats *stats);
@@ -1151,6 +920,110 @@ tn_status tn_timers_get_stats(tn_ref queue, struct tn_timers_stats *stats);
  * Sets `fired`, `cancelled`, `missed` and `worst_lateness` back to 0.
  */
 tn_status tn_timers_reset_stats(tn_ref queue);
+
+/* ================================================================================================
+ * Timers
+ *
+ * A timer calls you once or repeatedly. Give it a target, and it ends when that object dies.
+ * ================================================================================================ */
+
+/**
+ * What a timer's callback gets. It is the library's, lasts for the call and may grow at the end.
+ */
+typedef struct tn_timer_event {
+  /**
+   * The queue that is advancing.
+   */
+  tn_ref queue;
+  /**
+   * The timer that is due.
+   */
+  tn_timer timer;
+  /**
+   * Its target, retained during the call, or `TN_NULL`.
+   */
+  tn_ref target;
+  /**
+   * When this call was due.
+   */
+  uint64_t deadline;
+  /**
+   * Later periods that were also due and get no call of their own.
+   */
+  uint64_t missed;
+} tn_timer_event;
+
+/**
+ * A timer's callback.
+ */
+typedef void (*tn_timer_fn)(void *context, const struct tn_timer_event *event);
+
+/**
+ * `delay` is a time on the queue's clock.
+ */
+#define TN_TIMER_ABSOLUTE 1
+
+/**
+ * The timer keeps its target alive.
+ */
+#define TN_TIMER_RETAIN_TARGET 2
+
+/**
+ * A call for each late period. Beyond 1,000 periods behind, the first call reports the excess as
+ * `missed`.
+ */
+#define TN_TIMER_CATCH_UP 4
+
+/**
+ * Puts off the first call by a share of `interval`, so that timers started together are spread
+ * evenly over it. See `tn_timers_set_seed`.
+ */
+#define TN_TIMER_SPREAD 8
+
+/**
+ * Describes a timer. Zero means the default. Settings for repeats are ignored without an
+ * `interval`, and `TN_TIMER_RETAIN_TARGET` without a `target`.
+ */
+typedef struct tn_timer_spec {
+  /**
+   * `sizeof(tn_timer_spec)`.
+   */
+  uint32_t size;
+  /**
+   * `TN_TIMER_*` flags.
+   */
+  uint32_t flags;
+  /**
+   * From the queue's clock to the first call.
+   */
+  uint64_t delay;
+  /**
+   * From one deadline to the next. 0: one call only.
+   */
+  uint64_t interval;
+  /**
+   * Calls in all, missed periods not counted. 0: no limit.
+   */
+  uint64_t count;
+  /**
+   * Weak: once it is dead the timer never fires, and it is gone by the end of the next advance.
+   * It is retained during the callback.
+   */
+  tn_ref target;
+  /**
+   * What to call.
+   */
+  tn_timer_fn callback;
+  /**
+   * Passed to `callback` and `cleanup`.
+   */
+  void *context;
+  /**
+   * Gets `context` once, as soon as the timer has ended in any way and its callback is not
+   * running.
+   */
+  tn_destructor cleanup;
+} tn_timer_spec;
 
 /**
  * Starts a timer that calls `callback` once, `delay` after the queue's clock.
@@ -1212,6 +1085,33 @@ bool tn_timer_resume(tn_ref queue, tn_timer timer);
  */
 bool tn_timer_is_paused(tn_ref queue, tn_timer timer);
 
+/* ================================================================================================
+ * Real time, and other threads
+ *
+ * A queue can run a loop of its own, or tell yours when to advance it. Other threads reach it by
+ * posting.
+ * ================================================================================================ */
+
+/**
+ * Runs until no timer has a call pending and nothing is posted.
+ */
+#define TN_RUN_UNTIL_EMPTY 0
+
+/**
+ * Runs until `tn_timers_stop`, and waits for posts while the queue is empty.
+ */
+#define TN_RUN_UNTIL_STOPPED 1
+
+/**
+ * Waits until something is due or posted and makes one pass. An empty queue returns at once.
+ */
+#define TN_RUN_ONCE 2
+
+/**
+ * Makes one pass without waiting.
+ */
+#define TN_RUN_NO_WAIT 3
+
 /**
  * Drives a queue by `tn_now()` on the calling thread, sleeping until the next deadline or post.
  * `mode` is one of `TN_RUN_*`. Each pass has an autorelease pool of its own. A signal neither ends
@@ -1233,8 +1133,9 @@ tn_status tn_timers_stop(tn_ref queue);
  * Cancelling a timer or moving it later may leave one needless wake-up.
  *
  * It is made on the first call, closed on exec and closed with the queue. Returns -1 on error:
- * `TN_ERROR_SYSTEM` where there is no such descriptor, as on Windows. A forked child that goes on
- * using the queue calls this first, for a new descriptor of its own.
+ * `TN_ERROR_SYSTEM` where there is no such descriptor, as on Windows. A forked child gets one of its
+ * own and never disturbs its parent's. It must call this again and register the result with its
+ * own epoll or kqueue.
  */
 int tn_timers_fd(tn_ref queue);
 
@@ -1244,6 +1145,15 @@ int tn_timers_fd(tn_ref queue);
  * deadline would mean sorting thousands of timers, it gives a shorter time. 0 on error.
  */
 int tn_timers_timeout_ms(tn_ref queue, uint64_t now);
+
+/**
+ * Asks the host to advance the queue no later than `deadline`, and not from inside this call.
+ *
+ * A deadline of 0 means at once. It may come from any thread that posts, and stands until the next
+ * advance whatever follows it. Any other comes from the queue's owner and replaces the one before;
+ * `TN_NEVER` says that no advance is needed.
+ */
+typedef void (*tn_wakeup_fn)(void *context, uint64_t deadline);
 
 /**
  * For hosts with no descriptors. `wakeup` is called now, after each advance, when a timer is
@@ -1289,6 +1199,13 @@ size_t tn_timers_discard_posts(tn_ref queue);
  * Sets how many posts may wait. 0 restores the default, 65,536. Those already waiting stay.
  */
 tn_status tn_timers_set_backlog_limit(tn_ref queue, size_t limit);
+
+/* ================================================================================================
+ * Frame schedulers
+ *
+ * A scheduler runs a game's frame: updates in order of priority, then the timers that are due,
+ * then what other threads have posted.
+ * ================================================================================================ */
 
 /**
  * Makes a frame scheduler with a count of 1. Its last release runs every cleanup that is left.
@@ -1360,6 +1277,125 @@ tn_status tn_scheduler_post(tn_ref scheduler,
  */
 size_t tn_scheduler_discard_posts(tn_ref scheduler);
 
+/* ================================================================================================
+ * A scheduler's updates and timers
+ *
+ * An entry has no handle. It is named by a target, which is any address, and a timer by a key too.
+ * ================================================================================================ */
+
+/**
+ * An update or a scheduler's timer. `delta` is in scaled seconds.
+ */
+typedef void (*tn_frame_fn)(void *context, double delta);
+
+/**
+ * The entry starts paused. A target's timers are paused together, so for a timer this counts only
+ * if it is the target's first.
+ */
+#define TN_SCHEDULE_PAUSED 1
+
+/**
+ * If `owner` is destroyed and leaves the target with entries, the frame that removes them reports
+ * `TN_ERROR_STALE` with the owner's type.
+ */
+#define TN_SCHEDULE_REPORT_ORPHANS 2
+
+/**
+ * A callback for every frame. Zero means the default.
+ */
+typedef struct tn_scheduler_update_spec {
+  /**
+   * `sizeof(tn_scheduler_update_spec)`.
+   */
+  uint32_t size;
+  /**
+   * `TN_SCHEDULE_*`.
+   */
+  uint32_t flags;
+  /**
+   * Lower runs first; equals run in the order in which they were added.
+   */
+  int32_t priority;
+  /**
+   * Binds the target to an object for as long as the target has entries. Once the object is
+   * dead none of them runs, and a frame removes them. It is never retained, not even during a
+   * call. A second owner for one target is `TN_ERROR_INVALID_ARGUMENT`.
+   */
+  tn_ref owner;
+  /**
+   * Names the entry, for pausing and removing. Any value; it is never read.
+   */
+  const void *target;
+  /**
+   * Required.
+   */
+  tn_frame_fn callback;
+  /**
+   * Passed to `callback` and `cleanup`.
+   */
+  void *context;
+  /**
+   * Gets `context` once, as soon as the entry has ended in any way and is not running.
+   */
+  tn_destructor cleanup;
+} tn_scheduler_update_spec;
+
+/**
+ * A timer on a scheduler's clock. Zero means the default. The fields that an update has too mean
+ * the same here.
+ */
+typedef struct tn_scheduler_timer_spec {
+  /**
+   * `sizeof(tn_scheduler_timer_spec)`.
+   */
+  uint32_t size;
+  /**
+   * `TN_SCHEDULE_*`.
+   */
+  uint32_t flags;
+  /**
+   * Seconds to the first call, and its delta. 0: one interval, unlike a queue's timer.
+   */
+  double delay;
+  /**
+   * Seconds between calls, and the delta of each. 0: every frame, with the time that passed.
+   * For a single call, set `count` to 1.
+   */
+  double interval;
+  /**
+   * Calls in all. 0: no limit.
+   */
+  uint64_t count;
+  /**
+   * Ends the target's entries when it dies.
+   */
+  tn_ref owner;
+  /**
+   * With `key`, names the timer.
+   */
+  const void *target;
+  /**
+   * Any bytes, or none. They are copied.
+   */
+  const void *key;
+  /**
+   * The number of bytes at `key`.
+   */
+  size_t key_size;
+  /**
+   * Required.
+   */
+  tn_frame_fn callback;
+  /**
+   * Passed to `callback` and `cleanup`.
+   */
+  void *context;
+  /**
+   * Gets `context` once.
+   */
+  tn_destructor cleanup;
+} tn_scheduler_timer_spec;
+
 /**
  * Gives the target an update, in place of any that it has, whose pause it does not inherit. One
  * that is added during the updates may still run in that frame.
@@ -1422,6 +1458,11 @@ bool tn_scheduler_remove_timer(tn_ref scheduler,
 size_t tn_scheduler_timer_count(tn_ref scheduler);
 
 /**
+ * Gets each target of a list that was made beforehand. Returning false stops the visits.
+ */
+typedef bool (*tn_target_visitor)(void *context, const void *target);
+
+/**
  * Stops the target's update and its timers' time. Pauses do not nest, and nothing is remembered
  * for a target with no entries. Timers that are paused from one of their own calls finish the frame.
  */
@@ -1481,6 +1522,25 @@ size_t tn_scheduler_remove_all_updates(tn_ref scheduler, int32_t min_priority);
  */
 size_t tn_scheduler_remove_all_timers(tn_ref scheduler);
 
+/* ================================================================================================
+ * Diagnostics
+ *
+ * Tracking records who made, retained and released an object, so that an error about it can say
+ * where the mistake was.
+ * ================================================================================================ */
+
+/**
+ * Calls `visit(context, ref)` once for each reference that an object owns, and not for its weak
+ * ones. `TN_NULL` and stale handles are skipped. It runs on the thread that asked for a report,
+ * while the object cannot be destroyed, and must not block or change any count.
+ */
+typedef void (*tn_lister)(void *data, tn_visitor visit, void *context);
+
+/**
+ * Frees a block that was given to `tn_quarantine`, on any thread.
+ */
+typedef void (*tn_deallocator)(void *memory, size_t size, size_t alignment);
+
 /**
  * Chooses the objects whose creations, retains, releases and autoreleases are recorded with their
  * call stacks. Errors and reports about them then tell that history, after their deaths too.
@@ -1508,6 +1568,26 @@ tn_status tn_class_set_lister(tn_class cls, tn_lister lister);
  * quarantine already is `TN_ERROR_STALE`, and the result is true so that it is not freed twice.
  */
 bool tn_quarantine(void *memory, size_t size, size_t alignment, tn_deallocator deallocate);
+
+/* ================================================================================================
+ * Reports
+ *
+ * A report tells what is alive, what has leaked and what only keeps itself alive. Take a mark
+ * first to leave out what was there before.
+ * ================================================================================================ */
+
+/**
+ * Gets a class's name, which lasts until it returns, and the number of its live objects.
+ * Returning false stops the listing.
+ */
+typedef bool (*tn_class_visitor)(void *context, const char *name, size_t count);
+
+/**
+ * Gets a whole report in one call: lines of UTF-8, with no newline after the last. `text` lasts
+ * until it returns. Where the function is NULL, the report goes to the error handler with a
+ * status of `TN_OK`, or to stderr if there is none.
+ */
+typedef void (*tn_report_fn)(void *context, const char *text);
 
 /**
  * Notes what is alive now. Given as `since` to the functions below, the mark limits them to what
@@ -1557,6 +1637,42 @@ tn_status tn_report_cycles(tn_ref since, tn_report_fn write, void *context, size
  * Reports who holds whom as Graphviz DOT, with those groups in red. `write` must not be NULL.
  */
 tn_status tn_report_graph(tn_ref since, tn_report_fn write, void *context);
+
+/* ================================================================================================
+ * Version
+ *
+ * A program that was built against one release runs on every later one.
+ * ================================================================================================ */
+
+/**
+ * The header's version. Later versions only add to the API.
+ */
+#define TN_VERSION_MAJOR 0
+
+/**
+ * See `TN_VERSION_MAJOR`.
+ */
+#define TN_VERSION_MINOR 2
+
+/**
+ * See `TN_VERSION_MAJOR`.
+ */
+#define TN_VERSION_PATCH 0
+
+/**
+ * The header's version as one number that grows.
+ */
+#define TN_VERSION (((TN_VERSION_MAJOR * 1000000) + (TN_VERSION_MINOR * 1000)) + TN_VERSION_PATCH)
+
+/**
+ * The `TN_VERSION` of the library that is loaded.
+ */
+uint32_t tn_version(void);
+
+/**
+ * The version of the library that is loaded, such as "1.2.3". The string is static.
+ */
+const char *tn_version_string(void);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -5,15 +5,22 @@
 
 pub mod ffi;
 
-mod callback;
 mod containers;
 mod diagnostics;
+mod directory;
+mod dispatch;
 mod error;
 mod fallible;
+mod hash;
+mod host;
 mod mailbox;
 mod object;
+mod ownership;
+mod paged;
 mod pool;
 mod scheduler;
+mod slots;
 mod sync;
 mod sys;
 mod timers;
+mod wheel;

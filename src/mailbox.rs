@@ -3,15 +3,12 @@
 use std::collections::VecDeque;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
-use crate::callback::Call;
 use crate::error::{Error, Result, Status};
-use crate::sync::{AtomicBool, Mutex, lock};
+use crate::host::{HostCallback, HostFn};
+use crate::sync::checked::{AtomicBool, Mutex, lock};
 
-/// A posted function, and the cleanup that follows it whether it ran or not.
-pub struct Post {
-    pub function: Call,
-    pub cleanup: Call,
-}
+/// A posted function. Its cleanup follows whether it ran or not.
+pub type Post = HostCallback<HostFn>;
 
 /// First in, first out, with a limit on the backlog.
 pub struct Mailbox<T> {
@@ -22,15 +19,15 @@ pub struct Mailbox<T> {
 }
 
 struct Backlog<T> {
-    letters: VecDeque<T>,
+    messages: VecDeque<T>,
     limit: usize,
-    /// The letters are numbered from 0; this many have been posted.
+    /// The messages are numbered from 0; this many have been posted.
     posted: u64,
 }
 
 impl<T> Mailbox<T> {
     pub fn new(limit: usize) -> Self {
-        let backlog = Mutex::new(Backlog { letters: VecDeque::new(), limit, posted: 0 });
+        let backlog = Mutex::new(Backlog { messages: VecDeque::new(), limit, posted: 0 });
         Self { backlog, has_mail: AtomicBool::new(false) }
     }
 
@@ -40,34 +37,34 @@ impl<T> Mailbox<T> {
     }
 
     /// True if the mailbox was empty, so that the owner may need waking.
-    pub fn post(&self, letter: T) -> Result<bool> {
-        self.post_numbered(|_| letter).map(|(_, is_first)| is_first)
+    pub fn post(&self, message: T) -> Result<bool> {
+        self.post_numbered(|_| message).map(|(_, is_first)| is_first)
     }
 
-    /// Like `post`, for a letter that needs its own number, which is also returned.
+    /// Like `post`, for a message that needs its own number, which is also returned.
     pub fn post_numbered(&self, write: impl FnOnce(u64) -> T) -> Result<(u64, bool)> {
         let mut backlog = lock(&self.backlog);
-        if backlog.letters.len() >= backlog.limit {
+        if backlog.messages.len() >= backlog.limit {
             let text = "has a full backlog of {} posts; expected its owner to catch up first";
-            return Err(Error::new(Status::Limit, text).value(backlog.letters.len() as u64));
+            return Err(Error::new(Status::Limit, text).value(backlog.messages.len() as u64));
         }
-        backlog.letters.try_reserve(1)?;
+        backlog.messages.try_reserve(1)?;
         let number = backlog.posted;
-        backlog.letters.push_back(write(number));
+        backlog.messages.push_back(write(number));
         backlog.posted += 1;
         self.has_mail.store(true, Release);
-        Ok((number, backlog.letters.len() == 1))
+        Ok((number, backlog.messages.len() == 1))
     }
 
-    /// Runs `change` on a letter that is still waiting.
+    /// Runs `change` on a message that is still waiting.
     pub fn edit<R>(&self, number: u64, change: impl FnOnce(&mut T) -> Option<R>) -> Option<R> {
         let mut backlog = lock(&self.backlog);
-        let position = number.checked_sub(backlog.posted - backlog.letters.len() as u64)?;
-        change(backlog.letters.get_mut(usize::try_from(position).ok()?)?)
+        let position = number.checked_sub(backlog.posted - backlog.messages.len() as u64)?;
+        change(backlog.messages.get_mut(usize::try_from(position).ok()?)?)
     }
 
     pub fn bytes(&self) -> usize {
-        lock(&self.backlog).letters.capacity() * size_of::<T>()
+        lock(&self.backlog).messages.capacity() * size_of::<T>()
     }
 
     #[inline(always)]
@@ -76,28 +73,70 @@ impl<T> Mailbox<T> {
     }
 
     pub fn len(&self) -> usize {
-        lock(&self.backlog).letters.len()
+        lock(&self.backlog).messages.len()
     }
 
-    /// The oldest letter.
+    /// The oldest message.
     pub fn take(&self) -> Option<T> {
         /// Memory beyond this is given back once a flood has passed.
         const KEPT: usize = 1024;
         let mut backlog = lock(&self.backlog);
-        let letter = backlog.letters.pop_front();
-        if backlog.letters.is_empty() {
+        let message = backlog.messages.pop_front();
+        if backlog.messages.is_empty() {
             self.has_mail.store(false, Release);
-            if backlog.letters.capacity() > KEPT {
-                backlog.letters = VecDeque::new();
+            if backlog.messages.capacity() > KEPT {
+                backlog.messages = VecDeque::new();
             }
         }
-        letter
+        message
     }
 
     /// The whole backlog, oldest first.
     pub fn take_all(&self) -> VecDeque<T> {
         let mut backlog = lock(&self.backlog);
         self.has_mail.store(false, Release);
-        std::mem::take(&mut backlog.letters)
+        std::mem::take(&mut backlog.messages)
+    }
+}
+
+#[cfg(test)]
+mod models {
+    use loom::sync::Arc;
+    use loom::thread;
+
+    use super::*;
+
+    #[test]
+    fn posts_keep_their_order_and_none_waits_without_a_wake_up() {
+        loom::model(|| {
+            let shared = Arc::new((Mailbox::new(8), Mutex::new(false)));
+            let send = |messages: &'static [u32]| {
+                let shared = shared.clone();
+                thread::spawn(move || {
+                    for &message in messages {
+                        if shared.0.post(message).unwrap() {
+                            *lock(&shared.1) = true;
+                        }
+                    }
+                })
+            };
+            let senders = [send(&[1, 2]), send(&[3])];
+            // One pass of the owner, which then sets its alarm as `timers::wake` does.
+            let mut received =
+                Vec::from_iter(shared.0.has_mail().then(|| shared.0.take()).flatten());
+            {
+                let mut is_woken = lock(&shared.1);
+                *is_woken = shared.0.has_mail();
+            }
+            senders.into_iter().for_each(|sender| sender.join().unwrap());
+
+            assert!(*lock(&shared.1));
+            received.extend(shared.0.take_all());
+            assert_eq!(received.len(), 3);
+            assert_eq!(
+                received.iter().filter(|&&message| message != 3).collect::<Vec<_>>(),
+                [&1, &2]
+            );
+        });
     }
 }

@@ -1,13 +1,20 @@
 //! Each thread's stack of autorelease pools.
+//!
+//! # Ground rules
+//!
+//! - A pool holds each entry's reference, so the host cannot release that one too.
+//! - A drain takes the whole list before it releases anything. Destructors may therefore
+//!   autorelease, push and pop, and the stack is never borrowed while one runs.
+//! - A pool is open from its push to its pop, and its handle is never issued again.
 
 use std::cell::RefCell;
 use std::mem;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::error::{Error, Result, Status};
-use crate::object::handle::{Family, INDEX_MASK};
+use crate::error::{Error, Result, Status, set_running_call};
 use crate::object::{self, Holder, Ref};
+use crate::slots::handle::{Family, INDEX_MASK};
 use crate::sys::thread::{self, PerThread, Stage};
 
 /// A list this small is always kept for the next frame.
@@ -43,7 +50,8 @@ unsafe impl PerThread for Pools {
     }
 
     fn end(&self) {
-        self.reset("tn_autorelease (drained as its thread ended)");
+        set_running_call("tn_autorelease (drained as its thread ended)");
+        self.reset();
     }
 }
 
@@ -101,23 +109,23 @@ fn not_open(handle: u64, own_block: u64) -> Error {
 }
 
 impl Pools {
-    fn drain(&self, handle: u64, function: &'static str) -> Result<()> {
+    fn drain(&self, handle: u64) -> Result<()> {
         let entries = self.0.borrow_mut().take(handle)?;
         for &entry in &entries {
-            object::let_go(entry, Holder::Pool, function);
+            object::release_held(entry, Holder::Pool);
         }
         self.0.borrow_mut().recycle(entries);
         Ok(())
     }
 
     /// Empties the pools from the innermost out to `handle`, closing all of them but a base pool.
-    fn unwind(&self, handle: u64, function: &'static str) {
+    fn unwind(&self, handle: u64) {
         loop {
             let mut stack = self.0.borrow_mut();
             let innermost = stack.innermost.handle;
             if !stack.innermost.entries.is_empty() {
                 drop(stack);
-                let _ = self.drain(innermost, function);
+                let _ = self.drain(innermost);
                 // A destructor may have closed the pool itself.
                 if self.0.borrow_mut().find(handle).is_err() {
                     return;
@@ -133,9 +141,9 @@ impl Pools {
         }
     }
 
-    fn reset(&self, function: &'static str) {
+    fn reset(&self) {
         let base = self.0.borrow().base();
-        self.unwind(base, function);
+        self.unwind(base);
     }
 }
 
@@ -149,7 +157,7 @@ fn append(pool: &mut Pool, object: Ref) -> Result<()> {
     pool.entries.try_reserve(1)?;
     // First, while the compiler still knows that there is room.
     pool.entries.push(object);
-    object::adopt(object).inspect_err(|_| _ = pool.entries.pop())
+    object::hand_to_pool(object).inspect_err(|_| _ = pool.entries.pop())
 }
 
 #[inline(always)]
@@ -191,38 +199,38 @@ pub fn push() -> Result<u64> {
     })
 }
 
-pub fn pop(handle: u64, function: &'static str) -> Result<()> {
+pub fn pop(handle: u64) -> Result<()> {
     thread::with(|pools: &Pools| {
         pools.0.borrow_mut().find(handle)?;
         if pools.0.borrow().base() == handle {
             let text = "is the thread's base pool; expected one from tn_pool_push";
             return Err(Error::invalid(text).about(handle));
         }
-        pools.unwind(handle, function);
+        pools.unwind(handle);
         Ok(())
     })
 }
 
-pub fn reset(function: &'static str) {
-    thread::with_existing(|pools: &Pools| pools.reset(function));
+pub fn reset() {
+    thread::with_existing(|pools: &Pools| pools.reset());
 }
 
-pub fn drain_innermost(function: &'static str) -> Result<()> {
+pub fn drain_innermost() -> Result<()> {
     let drained = thread::with_existing(|pools: &Pools| {
         let innermost = pools.0.borrow().innermost.handle;
-        pools.drain(innermost, function)
+        pools.drain(innermost)
     });
     drained.unwrap_or(Ok(()))
 }
 
-pub fn drain(handle: u64, function: &'static str) -> Result<()> {
-    thread::with(|pools: &Pools| pools.drain(handle, function))
+pub fn drain(handle: u64) -> Result<()> {
+    thread::with(|pools: &Pools| pools.drain(handle))
 }
 
-pub fn drain_newest_first(handle: u64, function: &'static str) -> Result<()> {
+pub fn drain_newest_first(handle: u64) -> Result<()> {
     with_stack(|stack| stack.find(handle).map(drop))?;
     while let Ok(Some(entry)) = with_stack(|stack| Ok(stack.find(handle)?.entries.pop())) {
-        object::let_go(entry, Holder::Pool, function);
+        object::release_held(entry, Holder::Pool);
     }
     Ok(())
 }

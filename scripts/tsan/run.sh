@@ -22,11 +22,9 @@ host=$(rustc --print host-tuple)
 export RUSTC_BOOTSTRAP=1 RUSTFLAGS=-Zsanitizer=thread CARGO_UNSTABLE_BUILD_STD=std,panic_unwind
 export CARGO_TARGET_DIR=target/tsan CARGO_INCREMENTAL=0 TSAN_OPTIONS=halt_on_error=1
 
-# loom has its own checker, and its threads are not real.
-tests=$(git grep -lE 'thread::(spawn|scope)' -- 'tests/*.rs' ':!tests/loom.rs' |
-    sed -E 's|tests/([^/.]*).*|--test=\1|' | sort -u)
-# shellcheck disable=SC2086 # one word for each test
-cargo test --target "$host" $tests
+# The others start no thread, or only loom's, which are not real and have a checker of their own.
+cargo test --target "$host" --test diagnostics --test dispatch --test fuzz_replay \
+    --test objects_threads
 
 cargo build --lib --target "$host"
 "${CC:-cc}" -Wall -Wextra -Werror -c scripts/tsan/memory_calls.c -o target/tsan/memory_calls.o

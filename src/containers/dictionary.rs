@@ -7,7 +7,9 @@ use hashbrown::HashTable;
 use super::pass::{Container, Pass, Tombstone, Tombstones, check_room};
 use crate::error::Result;
 use crate::fallible::try_collect;
-use crate::object::{self, Holder, Kind, Owned, Ref};
+use crate::host::call_out;
+use crate::object::{self, Holder, Kind, Ref};
+use crate::ownership::ThreadBound;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Key<'a> {
@@ -41,7 +43,7 @@ impl StoredKey {
     }
 }
 
-struct Entry {
+struct Pair {
     key: StoredKey,
     hash: u64,
     /// In a tombstone, null once it has been released.
@@ -54,7 +56,7 @@ struct Entry {
     link: Option<u32>,
 }
 
-impl Entry {
+impl Pair {
     fn is_removed(&self) -> bool {
         self.link.is_some()
     }
@@ -64,13 +66,22 @@ impl Entry {
     }
 }
 
-impl Tombstone for Entry {
+impl Tombstone for Pair {
     fn link(&self) -> u32 {
         self.link.expect("a listed entry is a tombstone")
     }
 
-    fn bury(&mut self, link: u32) {
+    fn mark_removed(&mut self, link: u32) {
         self.link = Some(link);
+    }
+}
+
+struct Seed(RandomState);
+
+impl Default for Seed {
+    fn default() -> Self {
+        // A thread's first seed comes from a system call.
+        Self(crate::sys::without_cancellation(RandomState::new))
     }
 }
 
@@ -78,13 +89,13 @@ impl Tombstone for Entry {
 #[derive(Default)]
 pub struct Dictionary {
     /// Between passes, at most half of these are tombstones.
-    entries: Vec<Entry>,
+    entries: Vec<Pair>,
     /// Only tombstones lie before this position.
     start: usize,
     /// The positions of the entries that are not tombstones.
     table: HashTable<u32>,
     /// Seeded, because keys may come from the network.
-    hasher: RandomState,
+    hasher: Seed,
     /// Counts the stores.
     clock: u64,
     passes: u32,
@@ -103,7 +114,7 @@ impl Dictionary {
     }
 
     pub fn find(&self, key: Key<'_>) -> Option<Position> {
-        self.find_hashed(key, self.hasher.hash_one(key))
+        self.find_hashed(key, self.hasher.0.hash_one(key))
     }
 
     fn find_hashed(&self, key: Key<'_>, hash: u64) -> Option<Position> {
@@ -124,7 +135,7 @@ impl Dictionary {
     }
 
     pub fn set(&mut self, key: Key<'_>, value: Ref) -> Result<Option<Ref>> {
-        let hash = self.hasher.hash_one(key);
+        let hash = self.hasher.0.hash_one(key);
         if let Some(position) = self.find_hashed(key, hash) {
             return self.replace(position, value);
         }
@@ -133,7 +144,7 @@ impl Dictionary {
         object::hold(value, Holder::Container)?;
         self.clock += 1;
         let (position, now) = (self.entries.len() as u32, self.clock);
-        self.entries.push(Entry { key, hash, value, added_at: now, stored_at: now, link: None });
+        self.entries.push(Pair { key, hash, value, added_at: now, stored_at: now, link: None });
         self.table.insert_unique(hash, position, |&position| self.entries[position as usize].hash);
         Ok(None)
     }
@@ -161,13 +172,13 @@ impl Dictionary {
             listed.remove();
         }
         self.tombstones.push(&mut self.entries, position);
-        while self.entries.get(self.start).is_some_and(Entry::is_removed) {
+        while self.entries.get(self.start).is_some_and(Pair::is_removed) {
             self.start += 1;
         }
         if self.passes > 0 {
             return None;
         }
-        self.take_removed().inspect(|_| self.settle())
+        self.take_removed().inspect(|_| self.tidy())
     }
 
     /// The first live entry that was added after `cursor`, with the cursor that follows it.
@@ -194,11 +205,10 @@ impl Dictionary {
 /// The bytes of a key stay where they are until the pass ends.
 pub fn for_each<K>(
     dictionary: Ref,
-    function: &'static str,
     describe: impl Fn(Key<'_>) -> K,
     mut visit: impl FnMut(K, Ref) -> bool,
 ) -> Result<()> {
-    let pass = Pass::<Dictionary>::begin(dictionary, function)?;
+    let pass = Pass::<Dictionary>::begin(dictionary)?;
     let (positions, began_at) = {
         let dictionary = pass.state();
         (dictionary.start..dictionary.entries.len(), dictionary.clock)
@@ -209,7 +219,7 @@ pub fn for_each<K>(
             .then(|| (describe(entry.key.get()), entry.value))
     });
     for (key, value) in due {
-        if !visit(key, value) {
+        if !call_out(|| visit(key, value)) {
             break;
         }
     }
@@ -229,7 +239,7 @@ impl Container for Dictionary {
         Some(std::mem::take(&mut entry.value))
     }
 
-    fn settle(&mut self) {
+    fn tidy(&mut self) {
         if self.entries.len() > 2 * self.count() {
             self.compact();
         }
@@ -243,12 +253,12 @@ impl Container for Dictionary {
 }
 
 // SAFETY: nothing else is of this kind.
-unsafe impl Owned for Dictionary {
+unsafe impl ThreadBound for Dictionary {
     const KIND: Kind = Kind::Dictionary;
     type Shared = ();
 
     fn finish(&mut self, (): &()) {
-        self.for_each_held(&mut |value| object::let_go(value, Holder::Container, "tn_release"));
+        self.for_each_held(&mut |value| object::release_held(value, Holder::Container));
     }
 
     fn for_each_held(&self, visit: &mut dyn FnMut(Ref)) {

@@ -3,13 +3,14 @@
 use std::cell::RefMut;
 
 use crate::error::{Error, Result, Status};
-use crate::object::{Held, Holder, Owned, Ref, let_go, owned};
+use crate::object::{Holder, Ref, release_held};
+use crate::ownership::{self, CallGuard, ThreadBound};
 
 /// Positions fit in 31 bits, with one value to spare for the end of a list.
 pub const MAX_ENTRIES: usize = (1 << 31) - 1;
 const END: u32 = MAX_ENTRIES as u32;
 
-pub trait Container: Owned {
+pub trait Container: ThreadBound {
     /// The number of passes that are running.
     fn passes(&mut self) -> &mut u32;
 
@@ -17,24 +18,24 @@ pub trait Container: Owned {
     fn take_removed(&mut self) -> Option<Ref>;
 
     /// Tidies up after the outermost pass, once `take_removed` has nothing left.
-    fn settle(&mut self);
+    fn tidy(&mut self);
 
     /// Removes every element, during a pass.
     fn remove_all(&mut self);
 
-    fn clear(handle: Ref, function: &'static str) -> Result<()> {
-        Pass::<Self>::begin(handle, function)?.state().remove_all();
+    fn clear(handle: Ref) -> Result<()> {
+        Pass::<Self>::begin(handle)?.state().remove_all();
         Ok(())
     }
 }
 
 /// Dropping the outermost one releases what was removed, and then perhaps the container.
-pub struct Pass<T: Container>(Held<T>);
+pub struct Pass<T: Container>(CallGuard<T>);
 
 impl<T: Container> Pass<T> {
     #[inline]
-    pub fn begin(handle: Ref, function: &'static str) -> Result<Self> {
-        let held = Held::<T>::new(handle, function)?;
+    pub fn begin(handle: Ref) -> Result<Self> {
+        let held = CallGuard::<T>::new(handle)?;
         *held.state().passes() += 1;
         Ok(Self(held))
     }
@@ -44,10 +45,6 @@ impl<T: Container> Pass<T> {
     pub fn state(&self) -> RefMut<'_, T> {
         self.0.state()
     }
-
-    pub fn function(&self) -> &'static str {
-        self.0.function()
-    }
 }
 
 impl<T: Container> Drop for Pass<T> {
@@ -56,9 +53,9 @@ impl<T: Container> Drop for Pass<T> {
             // The pass still counts as running, so destructors edit by the same rules as callbacks.
             let next = || self.state().take_removed();
             while let Some(element) = next() {
-                let_go(element, Holder::Container, self.function());
+                release_held(element, Holder::Container);
             }
-            self.state().settle();
+            self.state().tidy();
         }
         *self.state().passes() -= 1;
     }
@@ -68,25 +65,23 @@ impl<T: Container> Drop for Pass<T> {
 #[inline(always)]
 pub fn edit<T: Container>(
     handle: Ref,
-    function: &'static str,
     change: impl FnOnce(&mut T) -> Result<Option<Ref>>,
 ) -> Result<()> {
-    if let Some(element) = owned::with(handle, change)? {
-        let_go(element, Holder::Container, function);
+    if let Some(element) = ownership::with(handle, change)? {
+        release_held(element, Holder::Container);
     }
     Ok(())
 }
 
 /// An `edit` that removes what `find` finds. False if that is nothing.
 #[inline(always)]
-pub fn remove_found<T: Container, Place>(
+pub fn remove_found<T: Container, Found>(
     handle: Ref,
-    function: &'static str,
-    find: impl FnOnce(&mut T) -> Option<Place>,
-    remove: impl FnOnce(&mut T, Place) -> Option<Ref>,
+    find: impl FnOnce(&mut T) -> Option<Found>,
+    remove: impl FnOnce(&mut T, Found) -> Option<Ref>,
 ) -> Result<bool> {
     let mut found = false;
-    edit(handle, function, |container| {
+    edit(handle, |container| {
         let place = find(container);
         found = place.is_some();
         Ok(place.and_then(|place| remove(container, place)))
@@ -108,7 +103,7 @@ pub trait Tombstone {
     fn link(&self) -> u32;
 
     /// Makes it a tombstone, if it is not one yet.
-    fn bury(&mut self, link: u32);
+    fn mark_removed(&mut self, link: u32);
 }
 
 /// The tombstones whose elements are still held, oldest first. The list runs through the entries,
@@ -126,10 +121,10 @@ impl Default for Tombstones {
 
 impl Tombstones {
     pub fn push(&mut self, entries: &mut [impl Tombstone], position: usize) {
-        entries[position].bury(END);
+        entries[position].mark_removed(END);
         match self.first {
             END => self.first = position as u32,
-            _ => entries[self.last as usize].bury(position as u32),
+            _ => entries[self.last as usize].mark_removed(position as u32),
         }
         self.last = position as u32;
     }

@@ -57,20 +57,21 @@ pub struct Census {
 }
 
 impl Census {
-    pub fn take(since: Ref, function: &'static str) -> Result<Self> {
-        Self::take_with(since, function, |_| Ok(()))
+    pub fn take(since: Ref) -> Result<Self> {
+        Self::take_with(since, |_| Ok(()))
     }
 
     pub(super) fn take_with(
         since: Ref,
-        function: &'static str,
         mut note: impl FnMut(Sighting) -> Result<()>,
     ) -> Result<Self> {
-        let handles = mark::live_since(since, function)?;
+        let handles = mark::live_since(since)?;
         let (mut names, mut rows) = (Names::default(), Vec::new());
         let mut inspector = Inspector::begin()?;
         for handle in handles {
-            let seen = inspector.inspect(handle, |live| (live.class, TypeName::of_object(live)));
+            // SAFETY: it is under inspection.
+            let seen =
+                inspector.inspect(handle, |live| (live.class, unsafe { TypeName::of(live) }));
             let Some((class, name)) = seen else { continue };
             let number = names.number(name)?;
             if number as usize == rows.len() {

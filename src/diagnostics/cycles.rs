@@ -27,14 +27,14 @@ impl Cycles {
     pub fn find(graph: &Graph) -> Result<Self> {
         let mut search = Search {
             graph,
-            settled: reachable_from_roots(graph)?,
+            finished: reachable_from_roots(graph)?,
             lowest: graph.table(NONE)?,
             open: graph.list()?,
             trail: graph.list()?,
             cycles: Self { group_of: graph.table(NONE)?, groups: Vec::new() },
         };
         for start in graph.numbers() {
-            if !search.settled[start as usize] {
+            if !search.finished[start as usize] {
                 search.explore(start)?;
             }
         }
@@ -59,10 +59,10 @@ fn reachable_from_roots(graph: &Graph) -> Result<Vec<bool>> {
 struct Search<'a> {
     graph: &'a Graph,
     /// Kept by a root, or its group is known.
-    settled: Vec<bool>,
+    finished: Vec<bool>,
     /// The lowest position in `open` that a node is known to lead to; `NONE` before its visit.
     lowest: Vec<u32>,
-    /// Visited and not settled.
+    /// Visited and not finished.
     open: Vec<u32>,
     trail: Vec<Step>,
     cycles: Cycles,
@@ -79,7 +79,7 @@ impl Search<'_> {
         while let Some(step) = self.trail.last_mut() {
             let (position, node) = (step.position, self.open[step.position as usize]);
             match self.graph.held_by(node).get(step.next_edge).map(|&next| next as usize) {
-                Some(next) if self.settled[next] => step.next_edge += 1,
+                Some(next) if self.finished[next] => step.next_edge += 1,
                 // The edge is looked at again on the way back.
                 Some(next) if self.lowest[next] == NONE => self.enter(next as u32),
                 Some(next) => {
@@ -104,7 +104,7 @@ impl Search<'_> {
         self.trail.push(Step { position, next_edge: 0 });
     }
 
-    /// Settles the group that `open` has from `position` on.
+    /// Finishes the group that `open` has from `position` on.
     fn close(&mut self, position: usize) -> Result<()> {
         let members = &self.open[position..];
         let first = members.iter().copied().fold(NONE, u32::min);
@@ -115,7 +115,7 @@ impl Search<'_> {
             self.cycles.groups.push(Group { first, size: members.len() });
             members.iter().for_each(|&member| self.cycles.group_of[member as usize] = first);
         }
-        self.open.drain(position..).for_each(|member| self.settled[member as usize] = true);
+        self.open.drain(position..).for_each(|member| self.finished[member as usize] = true);
         Ok(())
     }
 }
@@ -151,8 +151,8 @@ impl Paths {
     }
 }
 
-pub fn report_cycles(since: Ref, function: &'static str) -> Result<Report> {
-    let graph = Graph::take(since, function)?;
+pub fn report_cycles(since: Ref) -> Result<Report> {
+    let graph = Graph::take(since)?;
     let cycles = Cycles::find(&graph)?;
     let mut paths = Paths { came_from: graph.table(NONE)?, nodes: graph.list()? };
     let found = cycles.groups.len();

@@ -13,8 +13,8 @@ const OPENING: &str = "digraph tenure {
 const IN_CYCLE: &str = "color=red, penwidth=2";
 
 /// The new objects, the old ones that hold them, and every member of their cycles.
-pub fn report_graph(since: Ref, function: &'static str) -> Result<Text> {
-    let graph = Graph::take(since, function)?;
+pub fn report_graph(since: Ref) -> Result<Text> {
+    let graph = Graph::take(since)?;
     let cycles = Cycles::find(&graph)?;
     let group = |node: u32| Some(cycles.group_of[node as usize]).filter(|&first| first != NONE);
     let is_subject = |node: &u32| graph.node(*node).is_new || group(*node).is_some();

@@ -1,25 +1,27 @@
 //! `TENURE_TRACK`, `TENURE_LEAKS` and `TENURE_ABORT`.
 
 use std::ffi::CStr;
-use std::sync::Once;
+
+use once_cell::sync::OnceCell;
 
 use super::{exit, tracker};
-use crate::error::{self, Error, Line, Plain, Result};
+use crate::error::{Error, Line, Plain, Result};
+use crate::host::error_handler;
 
-static READ: Once = Once::new();
+static READ: OnceCell<()> = OnceCell::new();
 
 type Setting = (&'static CStr, fn(value: &[u8]) -> Result<()>);
 
 const SETTINGS: [Setting; 3] = [
     (c"TENURE_TRACK", tracker::select),
     (c"TENURE_LEAKS", |value| switch(value, exit::report_leaks_at_exit)),
-    (c"TENURE_ABORT", |value| switch(value, error::abort_after_errors)),
+    (c"TENURE_ABORT", |value| switch(value, error_handler::abort_after_errors)),
 ];
 
 /// Must come before the first object and the first error. It may call the error handler.
 #[inline(always)]
 pub fn read_environment() {
-    if !READ.is_completed() {
+    if READ.get().is_none() {
         read_once();
     }
 }
@@ -27,10 +29,10 @@ pub fn read_environment() {
 #[cold]
 fn read_once() {
     let mut complaints = [const { None }; SETTINGS.len()];
-    READ.call_once(|| complaints = SETTINGS.map(apply));
+    READ.get_or_init(|| complaints = SETTINGS.map(apply));
     // Only now, because the handler may call the library.
     for (error, line) in complaints.into_iter().flatten() {
-        error::announce(Some(error.status), line.as_c_str());
+        error_handler::announce(Some(error.status), line.as_c_str());
     }
 }
 

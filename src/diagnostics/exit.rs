@@ -1,17 +1,19 @@
 //! The leak report at exit, as late as each system allows.
 
 use super::leaks::report_leaks;
-use crate::error::{self, Line};
+use crate::error::{Line, set_running_call};
+use crate::host::error_handler;
 use crate::object::Ref;
 
 pub use hook::report_leaks_at_exit;
 
 extern "C" fn report() {
-    let _ = std::panic::catch_unwind(|| match report_leaks(Ref::NULL, "the report at exit") {
-        Ok(report) => error::announce(None, report.text.as_c_str()),
+    set_running_call("the report at exit");
+    let _ = std::panic::catch_unwind(|| match report_leaks(Ref::NULL) {
+        Ok(report) => error_handler::announce(None, report.text.as_c_str()),
         Err(error) => {
             let line = Line::new(format_args!("no leak report at exit: {error}"));
-            error::announce(Some(error.status), line.as_c_str());
+            error_handler::announce(Some(error.status), line.as_c_str());
         }
     });
 }

@@ -9,7 +9,8 @@ use super::mark;
 use crate::error::{Error, Result, Text};
 use crate::fallible::try_collect;
 use crate::object::inspect::Inspector;
-use crate::object::{self, Object, Ref, TypeName, owned};
+use crate::object::{self, Object, Ref, TypeName};
+use crate::ownership;
 
 /// No node, in a table of them.
 pub const NONE: u32 = u32::MAX;
@@ -61,7 +62,7 @@ impl Collector {
         if object.class.is_built_in() {
             // SAFETY: the caller's promise. Another thread's lists nothing, so what it holds
             // becomes a root.
-            unsafe { owned::for_each_held(object, &mut |handle| _ = self.add(handle)) };
+            unsafe { ownership::for_each_held(object, &mut |handle| _ = self.add(handle)) };
         }
         for lister in object.class.class().listers() {
             // SAFETY: `set_lister` was promised that it accepts the data of a live object.
@@ -72,8 +73,8 @@ impl Collector {
 
 impl Graph {
     /// Of everything alive, since an old object may be what keeps a new one.
-    pub fn take(since: Ref, function: &'static str) -> Result<Self> {
-        let new = mark::live_since(since, function)?;
+    pub fn take(since: Ref) -> Result<Self> {
+        let new = mark::live_since(since)?;
         let (mut graph, held) = Self::inspect(mark::live_handles()?)?;
         let slots = graph.nodes.last().map_or(0, |node| node.handle.index() as usize + 1);
         let mut by_slot = try_collect(repeat_n(NONE, slots))?;
@@ -117,8 +118,10 @@ impl Graph {
         for handle in handles {
             let seen = inspector.inspect(handle, |object| {
                 // SAFETY: it is under inspection.
-                unsafe { collector.add_held_by(object) };
-                (TypeName::of_object(object), object::retain_count(handle))
+                unsafe {
+                    collector.add_held_by(object);
+                    (TypeName::of(object), object::retain_count(handle))
+                }
             });
             let Some((name, count)) = seen else { continue };
             let (name, edges_end) = (names.number(name)?, collector.held.len());

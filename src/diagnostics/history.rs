@@ -18,13 +18,13 @@ const MOST_ENTRIES: usize = 16;
 #[derive(Default)]
 pub struct History {
     /// In the order of their latest repeats.
-    entries: Vec<Entry<StackId>>,
+    entries: Vec<Occurrence<StackId>>,
     /// How many events are in no entry.
     dropped: u32,
 }
 
 #[derive(Clone, Copy)]
-struct Entry<S> {
+struct Occurrence<S> {
     event: Event,
     /// After the latest repeat.
     count: u32,
@@ -34,8 +34,8 @@ struct Entry<S> {
 
 impl History {
     pub fn add(&mut self, event: Event, count: u32, stack: &Stack, stacks: &mut Stacks) {
-        let mut entry = Entry { event, count, times: 1, stack: stacks.add(stack) };
-        let is_repeat = |old: &Entry<_>| {
+        let mut entry = Occurrence { event, count, times: 1, stack: stacks.add(stack) };
+        let is_repeat = |old: &Occurrence<_>| {
             (old.event, old.stack) == (event, entry.stack) && old.count.min(count) > 0
         };
         if let Some(position) = self.entries.iter().position(is_repeat) {
@@ -67,11 +67,8 @@ impl History {
     }
 
     pub fn story(&self, stacks: &Stacks) -> Option<Story> {
-        let entries = self.entries.iter().map(|&Entry { event, count, times, stack }| Entry {
-            event,
-            count,
-            times,
-            stack: stacks.get(stack),
+        let entries = self.entries.iter().map(|&Occurrence { event, count, times, stack }| {
+            Occurrence { event, count, times, stack: stacks.get(stack) }
         });
         Some(Story { entries: try_collect(entries).ok()?, dropped: self.dropped })
     }
@@ -79,7 +76,7 @@ impl History {
 
 /// A copy of a history, which can be told without holding a lock.
 pub struct Story {
-    entries: Vec<Entry<Stack>>,
+    entries: Vec<Occurrence<Stack>>,
     dropped: u32,
 }
 
@@ -98,7 +95,7 @@ impl Story {
             write!(out, "\n  ({} not kept)", Counted(self.dropped as usize, "event"))?;
         }
         // A drain is never the mistake, so the autorelease behind it is told as part of the death.
-        let is_drain = |entry: &Entry<_>| {
+        let is_drain = |entry: &Occurrence<_>| {
             entry.count == 0 && entry.event == Event::Released(Some(Holder::Pool))
         };
         let fatal = rest.iter().rposition(|entry| entry.event == Event::Autoreleased);
@@ -119,7 +116,7 @@ impl Story {
     }
 }
 
-impl Entry<Stack> {
+impl Occurrence<Stack> {
     fn write(&self, out: &mut Text) -> fmt::Result {
         let (what, holder) = match self.event {
             Event::Created => ("created", None),

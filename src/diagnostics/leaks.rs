@@ -23,9 +23,9 @@ struct Alike {
 }
 
 /// The table, and then the commonest histories.
-pub fn report_leaks(since: Ref, function: &'static str) -> Result<Report> {
+pub fn report_leaks(since: Ref) -> Result<Report> {
     let mut groups = HashMap::new();
-    let census = Census::take_with(since, function, |Sighting { handle, class, name, number }| {
+    let census = Census::take_with(since, |Sighting { handle, class, name, number }| {
         if let Some(places) = tracker::with_ledger(|ledger| ledger.fingerprint(handle, class, name))
         {
             groups.try_reserve(1)?;

@@ -107,11 +107,11 @@ impl Ledger {
         let Some((record, stacks)) = self.find_mut(handle) else { return };
         record.history.add(event, count, stack, stacks);
         if count == 0 {
-            self.bury(handle);
+            self.move_to_dead(handle);
         }
     }
 
-    fn bury(&mut self, handle: Ref) {
+    fn move_to_dead(&mut self, handle: Ref) {
         if self.deaths.len() == DEATHS_REMEMBERED
             && let Some(oldest) = self.deaths.pop_front().and_then(|dead| self.dead.remove(&dead))
         {

@@ -1,12 +1,13 @@
 //! Marks: snapshots of what is alive, so that objects need not carry their time of birth.
 
 use crate::error::Result;
-use crate::object::{self, Kind, Owned, Ref, inspect, owned};
+use crate::object::{self, Kind, Ref};
+use crate::ownership::{self, ThreadBound};
 
 struct Mark;
 
 // SAFETY: nothing else is of this kind.
-unsafe impl Owned for Mark {
+unsafe impl ThreadBound for Mark {
     const KIND: Kind = Kind::Mark;
 
     /// In the order of `Ref::index`. It never changes, so any thread may use a mark.
@@ -18,7 +19,7 @@ unsafe impl Owned for Mark {
 }
 
 pub fn create() -> Result<Ref> {
-    owned::create(Mark, live_handles()?)
+    ownership::create(Mark, live_handles()?)
 }
 
 /// Everything alive but the marks, in the order of `Ref::index`.
@@ -28,7 +29,7 @@ pub(super) fn live_handles() -> Result<Vec<Ref>> {
     };
     let mut handles = Vec::new();
     handles.try_reserve_exact(object::live_count())?;
-    for handle in inspect::live_handles().filter(is_reported) {
+    for handle in object::live_handles().filter(is_reported) {
         handles.try_reserve(1)?;
         handles.push(handle);
     }
@@ -36,10 +37,10 @@ pub(super) fn live_handles() -> Result<Vec<Ref>> {
 }
 
 /// Those of `live_handles` that were made after the mark, or all of them for a null one.
-pub fn live_since(mark: Ref, function: &'static str) -> Result<Vec<Ref>> {
+pub fn live_since(mark: Ref) -> Result<Vec<Ref>> {
     let mut handles = live_handles()?;
     if !mark.is_null() {
-        owned::with_shared::<Mark, _>(mark, function, |marked| {
+        ownership::with_shared::<Mark, _>(mark, |marked| {
             let mut marked = marked.iter().peekable();
             handles.retain(|handle| {
                 while marked.next_if(|old| old.index() < handle.index()).is_some() {}

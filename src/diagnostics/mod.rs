@@ -1,4 +1,11 @@
 //! Says which objects are alive, and who freed or kept them.
+//!
+//! # Ground rules
+//!
+//! - A report changes no count, takes no ownership and runs beside other threads.
+//! - Running out of memory loses detail, and never the program.
+//! - No lock of ours is held while a stack is captured or resolved, since those take the loader's.
+//! - A name from the host is only ever shown as text.
 
 mod census;
 mod cycles;

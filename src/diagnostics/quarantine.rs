@@ -7,8 +7,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use hashbrown::HashSet;
 
 use super::ledger::DEATHS_REMEMBERED;
-use crate::callback::Context;
 use crate::error::{Error, Result, Status};
+use crate::host::Context;
 use crate::sync::{AtomicBool, Mutex, lock};
 
 pub type Deallocator = unsafe extern "C" fn(memory: *mut c_void, size: usize, alignment: usize);

@@ -46,7 +46,7 @@ impl StackId {
 /// The stacks that some history refers to.
 #[derive(Default)]
 pub struct Stacks {
-    places: Vec<Place>,
+    places: Vec<SharedStack>,
     /// The places that nothing uses. It has room for all of them.
     vacant: Vec<u32>,
     in_use: HashTable<u32>,
@@ -54,7 +54,7 @@ pub struct Stacks {
 }
 
 #[derive(Default)]
-struct Place {
+struct SharedStack {
     stack: Stack,
     uses: usize,
 }
@@ -76,7 +76,7 @@ impl Stacks {
             self.places.try_reserve(1).ok()?;
             self.vacant.try_reserve(self.places.len() + 1).ok()?;
             self.vacant.push(self.places.len() as u32);
-            self.places.push(Place::default());
+            self.places.push(SharedStack::default());
         }
         let rehash = |&index: &u32| self.hasher.hash_one(self.places[index as usize].stack);
         self.in_use.try_reserve(1, rehash).ok()?;

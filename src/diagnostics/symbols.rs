@@ -56,7 +56,8 @@ fn frames_at(address: usize) -> Result<Text, fmt::Error> {
     if std::hint::black_box(&mut Vec::<u8>::new()).try_reserve(HEADROOM).is_err() {
         return unnamed_frame(address);
     }
-    let frames = resolve(address)?;
+    // It opens and reads the modules' files.
+    let frames = crate::sys::without_cancellation(|| resolve(address))?;
     let copy = Text::of(&frames)?;
     let mut resolved = lock(&RESOLVED);
     let resolved = resolved.get_or_insert_default();

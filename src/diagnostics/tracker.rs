@@ -11,7 +11,7 @@ use super::stacks::Stack;
 use super::symbols::write_stack;
 use crate::error::{Result, Text};
 use crate::object::observer::{self, Event, Observer};
-use crate::object::{self, Class, Holder, Object, Ref, TypeName, inspect};
+use crate::object::{self, Class, Holder, Object, Ref, TypeName};
 use crate::sync::{Mutex, lock};
 
 /// `None` while tracking is off.
@@ -44,8 +44,8 @@ pub(super) fn select(classes: &[u8]) -> Result<()> {
         (Some(selection), Some(ledger)) => ledger.selection = selection,
         (Some(selection), ledger) => *ledger = Some(Ledger::new(selection)),
     }
-    observer::install(&Tracker, ledger.is_some());
-    for handle in inspect::live_handles() {
+    observer::install(&TRACKER, ledger.is_some());
+    for handle in object::live_handles() {
         let Some(class) = object::class_of(handle) else { continue };
         let wanted = ledger.as_mut().is_some_and(|ledger| ledger.wants(class));
         observer::set_tracked(handle, wanted);
@@ -58,18 +58,21 @@ pub(super) fn select(classes: &[u8]) -> Result<()> {
 
 struct Tracker;
 
+static TRACKER: &dyn Observer = &Tracker;
+
 impl Observer for Tracker {
     fn wants(&self, class: &Class) -> bool {
         with_ledger(|ledger| Some(ledger.wants(class))) == Some(true)
     }
 
-    fn observe(&self, handle: Ref, event: Event, count: u32, whole: Option<Object>) {
+    unsafe fn observe(&self, handle: Ref, event: Event, count: u32, whole: Option<Object>) {
         // The library's own calls always balance.
         const CALL: Option<Holder> = Some(Holder::Call);
         if count > 0 && matches!(event, Event::Retained(CALL) | Event::Released(CALL)) {
             return;
         }
-        let named = whole.map(|object| (object.class, TypeName::of_object(object)));
+        // SAFETY: the caller's promise.
+        let named = whole.map(|object| (object.class, unsafe { TypeName::of(object) }));
         if with_ledger(|ledger| Some(ledger.admit(handle, named, count == 0))) == Some(true) {
             let stack = Stack::capture();
             if let Some(ledger) = &mut *lock(&LEDGER) {

@@ -1,14 +1,17 @@
-//! What can go wrong, and how the host hears of it.
+//! What can go wrong, as plain data, and the means to word it.
+//!
+//! Nothing here calls the host or aborts for want of memory. A function that fails returns an
+//! [`Error`], and the boundary reports it once every lock and borrow has been given up.
 
-mod handler;
 mod line;
+mod running_call;
 mod status;
 mod text;
 
 use std::fmt;
 
-pub use handler::{abort_after_errors, announce, clear_last, deliver, last, set_handler, set_last};
 pub use line::{Line, Plain};
+pub use running_call::{running_call, set_running_call};
 pub use status::Status;
 pub use text::Text;
 

@@ -1,30 +1,35 @@
-//! Arrays: making, reading and editing them.
+//! # Arrays
+//!
+//! An array retains its elements, and refuses a release that would destroy one under it.
 
-use super::boundary::{constructor, status, store, value};
+use super::boundary::{constructor, leaf_status, leaf_value, status, store, value};
 use super::{tn_ref, tn_status};
-use crate::containers::array::{Array, Slot};
+use crate::containers::array::{Array, OrderSlot};
 use crate::containers::{Container, edit, remove_found};
-use crate::object::{Ref, owned};
+use crate::object::Ref;
+use crate::ownership;
 
 /// Makes an empty array with a count of 1. It retains its elements, which may be any live things,
 /// and releases them in order when it is destroyed. An index that is out of range is
 /// `TN_ERROR_INVALID_ARGUMENT`.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_array_create() -> tn_ref {
-    constructor("tn_array_create", || Ok(owned::create(Array::new(), ())?.0))
+    constructor("tn_array_create", || Ok(ownership::create(Array::new(), ())?.0))
 }
 
 /// The number of elements, forgotten ones included.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_array_count(array: tn_ref) -> usize {
-    value("tn_array_count", || owned::with(Ref(array), |array: &mut Array| Ok(array.count())))
+    leaf_value("tn_array_count", || {
+        ownership::with(Ref(array), |array: &mut Array| Ok(array.count()))
+    })
 }
 
 /// The element at `index`, borrowed. It is a stale handle if the element has been forgotten.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_array_get(array: tn_ref, index: usize) -> tn_ref {
     let get = |array: &mut Array| array.slot_at(index).map(|slot| array.get(slot).0);
-    value("tn_array_get", || owned::with(Ref(array), get))
+    leaf_value("tn_array_get", || ownership::with(Ref(array), get))
 }
 
 /// Whether `element` is in the array, with the index of the first match in `*index`, which may be
@@ -37,7 +42,7 @@ pub unsafe extern "C" fn tn_array_index_of(
 ) -> bool {
     value("tn_array_index_of", || {
         let find = |array: &mut Array| Ok(array.find(Ref(element)).map(|at| array.index_of(at)));
-        let found = owned::with(Ref(array), find)?;
+        let found = ownership::with(Ref(array), find)?;
         // SAFETY: the host passes NULL or a place for the result.
         Ok(found.inspect(|&found| unsafe { store(index, found) }).is_some())
     })
@@ -47,37 +52,36 @@ pub unsafe extern "C" fn tn_array_index_of(
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_array_reserve(array: tn_ref, capacity: usize) -> tn_status {
     let reserve = |array: &mut Array| array.reserve(capacity);
-    status("tn_array_reserve", || owned::with(Ref(array), reserve))
+    status("tn_array_reserve", || ownership::with(Ref(array), reserve))
 }
 
 /// Retains `element` and puts it at the end.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_array_append(array: tn_ref, element: tn_ref) -> tn_status {
     let append = |array: &mut Array| array.append(Ref(element));
-    status("tn_array_append", || owned::with(Ref(array), append))
+    leaf_status("tn_array_append", || ownership::with(Ref(array), append))
 }
 
 /// Retains `element` and puts it at `index`, which may equal the count. The later ones move up.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_array_insert(array: tn_ref, index: usize, element: tn_ref) -> tn_status {
     let insert = |array: &mut Array| array.insert(index, Ref(element));
-    status("tn_array_insert", || owned::with(Ref(array), insert))
+    status("tn_array_insert", || ownership::with(Ref(array), insert))
 }
 
 /// Retains `element`, puts it at `index` and then releases the one that was there. To a running
 /// pass that is a removal and an addition. Storing what is already there changes nothing.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_array_set(array: tn_ref, index: usize, element: tn_ref) -> tn_status {
-    const NAME: &str = "tn_array_set";
     let set = |array: &mut Array| array.slot_at(index).and_then(|at| array.set(at, Ref(element)));
-    status(NAME, || edit(Ref(array), NAME, set))
+    status("tn_array_set", || edit(Ref(array), set))
 }
 
 /// Exchanges two elements, with their marks. A running pass keeps to the order that it started with.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_array_swap(array: tn_ref, first: usize, second: usize) -> tn_status {
     status("tn_array_swap", || {
-        owned::with(Ref(array), |array: &mut Array| {
+        ownership::with(Ref(array), |array: &mut Array| {
             let (first, second) = (array.slot_at(first)?, array.slot_at(second)?);
             array.swap(first, second)
         })
@@ -113,8 +117,7 @@ pub extern "C" fn tn_array_remove_unordered(array: tn_ref, element: tn_ref) -> b
 /// Removes every element, then releases them in order. The array keeps its capacity.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_array_clear(array: tn_ref) -> tn_status {
-    const NAME: &str = "tn_array_clear";
-    status(NAME, || Array::clear(Ref(array), NAME))
+    status("tn_array_clear", || Array::clear(Ref(array)))
 }
 
 /// Marks the first match for the next marked pass. A mark moves with its element and leaves the
@@ -122,26 +125,26 @@ pub extern "C" fn tn_array_clear(array: tn_ref) -> tn_status {
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_array_mark(array: tn_ref, element: tn_ref) -> bool {
     let mark = |array: &mut Array| Ok(array.find(Ref(element)).map(|at| array.mark(at)).is_some());
-    value("tn_array_mark", || owned::with(Ref(array), mark))
+    leaf_value("tn_array_mark", || ownership::with(Ref(array), mark))
 }
 
 /// Like `tn_array_mark`, for the element at `index`.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_array_mark_at(array: tn_ref, index: usize) -> tn_status {
     let mark = |array: &mut Array| array.slot_at(index).map(|slot| array.mark(slot));
-    status("tn_array_mark_at", || owned::with(Ref(array), mark))
+    leaf_status("tn_array_mark_at", || ownership::with(Ref(array), mark))
 }
 
-type Removal = fn(&mut Array, Slot) -> Option<Ref>;
+type Removal = fn(&mut Array, OrderSlot) -> Option<Ref>;
 
 #[inline(always)]
 fn remove_at(function: &'static str, array: tn_ref, index: usize, remove: Removal) -> tn_status {
     let change = |array: &mut Array| array.slot_at(index).map(|slot| remove(array, slot));
-    status(function, || edit(Ref(array), function, change))
+    status(function, || edit(Ref(array), change))
 }
 
 #[inline(always)]
 fn remove_match(function: &'static str, array: tn_ref, element: tn_ref, remove: Removal) -> bool {
     let find = |array: &mut Array| array.find(Ref(element));
-    value(function, || remove_found(Ref(array), function, find, remove))
+    value(function, || remove_found(Ref(array), find, remove))
 }

@@ -1,15 +1,19 @@
-//! Arrays: the passes, which call the host.
+//! # Passes over arrays
+//!
+//! A pass calls you, or sends a selector, for each element. Unlike a loop of your own, it stays
+//! right while its callbacks add and remove elements.
 
 use std::ffi::{c_int, c_void};
 
 use super::boundary::{required, status};
 use super::{TN_ERROR_NO_METHOD, tn_ref, tn_selector, tn_status, tn_visitor};
-use crate::callback::Context;
 use crate::containers::array::send::{send, send_if};
 use crate::containers::array::{self, Route};
-use crate::error::{self, Result, Status};
+use crate::dispatch::Selector;
+use crate::error::{Result, Status};
+use crate::host::Context;
+use crate::host::error_handler;
 use crate::object::Ref;
-use crate::object::dispatch::Selector;
 
 /// Negative if `first` belongs before `second`, positive if after, and 0 if they are equal.
 pub type tn_comparator =
@@ -52,8 +56,8 @@ pub unsafe extern "C" fn tn_array_send(
     argument: *mut c_void,
 ) -> tn_status {
     // SAFETY: the host passes what its methods expect.
-    sending("tn_array_send", |function| unsafe {
-        send(Ref(array), function, Route::InOrder, Selector::checked(selector)?, Context(argument))
+    sending("tn_array_send", || unsafe {
+        send(Ref(array), Route::InOrder, Selector::checked(selector)?, Context(argument))
     })
 }
 
@@ -65,8 +69,8 @@ pub unsafe extern "C" fn tn_array_send_marked(
     argument: *mut c_void,
 ) -> tn_status {
     // SAFETY: the host passes what its methods expect.
-    sending("tn_array_send_marked", |function| unsafe {
-        send(Ref(array), function, Route::Marked, Selector::checked(selector)?, Context(argument))
+    sending("tn_array_send_marked", || unsafe {
+        send(Ref(array), Route::Marked, Selector::checked(selector)?, Context(argument))
     })
 }
 
@@ -81,8 +85,8 @@ pub unsafe extern "C" fn tn_array_send_if(
     argument: *mut c_void,
 ) -> tn_status {
     // SAFETY: the host passes what its methods expect.
-    sending("tn_array_send_if", |function| unsafe {
-        send_if(Ref(array), function, Route::InOrder, both(test, action)?, Context(argument))
+    sending("tn_array_send_if", || unsafe {
+        send_if(Ref(array), Route::InOrder, both(test, action)?, Context(argument))
     })
 }
 
@@ -96,8 +100,8 @@ pub unsafe extern "C" fn tn_array_send_if_any_order(
     argument: *mut c_void,
 ) -> tn_status {
     // SAFETY: the host passes what its methods expect.
-    sending("tn_array_send_if_any_order", |function| unsafe {
-        send_if(Ref(array), function, Route::ByClass, both(test, action)?, Context(argument))
+    sending("tn_array_send_if_any_order", || unsafe {
+        send_if(Ref(array), Route::ByClass, both(test, action)?, Context(argument))
     })
 }
 
@@ -111,11 +115,10 @@ pub unsafe extern "C" fn tn_array_sort(
     compare: tn_comparator,
     context: *mut c_void,
 ) -> tn_status {
-    const NAME: &str = "tn_array_sort";
-    status(NAME, || {
+    status("tn_array_sort", || {
         let compare = required(compare, "compare")?;
         // SAFETY: the host gives the two to be used together.
-        array::sort(Ref(array), NAME, |a, b| unsafe { compare(context, a.0, b.0) } > 0)
+        array::sort(Ref(array), |a, b| unsafe { compare(context, a.0, b.0) } > 0)
     })
 }
 
@@ -131,7 +134,7 @@ unsafe fn visit_along(
     status(function, || {
         let visit = required(visit, "visit")?;
         // SAFETY: the caller's promise.
-        array::for_each(Ref(array), function, route, |element| unsafe { visit(context, element.0) })
+        array::for_each(Ref(array), route, |element| unsafe { visit(context, element.0) })
     })
 }
 
@@ -141,13 +144,13 @@ fn both(test: tn_selector, action: tn_selector) -> Result<[&'static Selector; 2]
 
 /// A pass has already reported each missing method, so that status is only returned.
 #[inline(always)]
-fn sending(function: &'static str, pass: impl FnOnce(&'static str) -> Result<bool>) -> tn_status {
+fn sending(function: &'static str, pass: impl FnOnce() -> Result<bool>) -> tn_status {
     let mut understood = true;
-    let outcome = status(function, || pass(function).map(|by_all| understood = by_all));
+    let outcome = status(function, || pass().map(|by_all| understood = by_all));
     if understood {
         return outcome;
     }
     // Later methods may have failed or cleared it.
-    error::set_last(Status::NoMethod);
+    error_handler::set_last(Status::NoMethod);
     TN_ERROR_NO_METHOD
 }

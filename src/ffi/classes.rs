@@ -1,10 +1,14 @@
-//! Classes.
+//! # Classes
+//!
+//! A class gives its objects a name for reports and a destructor. Make one for each kind of object,
+//! once, before its first object.
 
 use std::ffi::{c_char, c_void};
 
 use super::boundary::{constructor, required, status, string, value};
 use super::{tn_class, tn_destructor, tn_status};
-use crate::object::{Class, ClassId};
+use crate::dispatch;
+use crate::object::ClassId;
 
 /// Gives the real type of a live object, from its data: a mangled C++ name, such as
 /// `typeid(*object).name()`, or a plain one. The string must last as long as the process.
@@ -22,7 +26,7 @@ pub unsafe extern "C" fn tn_class_create(
 ) -> tn_class {
     constructor("tn_class_create", || {
         // SAFETY: the host passes a C string, which is copied.
-        Ok(Class::create(unsafe { string(name, "name") }?, ClassId(parent), destroy)?.0)
+        Ok(dispatch::create_class(unsafe { string(name, "name") }?, ClassId(parent), destroy)?.0)
     })
 }
 

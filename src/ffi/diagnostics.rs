@@ -1,11 +1,14 @@
-//! Tracking, and what a class or a wrapper tells the diagnostics.
+//! # Diagnostics
+//!
+//! Tracking records who made, retained and released an object, so that an error about it can say
+//! where the mistake was.
 
 use std::ffi::{c_char, c_void};
 
 use super::boundary::{required, status, string, value_or};
 use super::{tn_class, tn_status, tn_visitor};
-use crate::callback::Context;
 use crate::diagnostics::{self, quarantine};
+use crate::host::Context;
 use crate::object::{self, ClassId};
 
 /// Calls `visit(context, ref)` once for each reference that an object owns, and not for its weak
@@ -57,7 +60,7 @@ pub unsafe extern "C" fn tn_quarantine(
     deallocate: tn_deallocator,
 ) -> bool {
     #[inline(never)]
-    extern "C" fn in_full(
+    extern "C" fn general(
         memory: *mut c_void,
         size: usize,
         alignment: usize,
@@ -69,11 +72,11 @@ pub unsafe extern "C" fn tn_quarantine(
             // SAFETY: the host gives the block and its deallocator to be used together.
             let taken = !memory.is_null()
                 && unsafe { quarantine::keep(block) }.unwrap_or_else(|error| {
-                    object::report("tn_quarantine", error);
+                    object::report(error);
                     true
                 });
             Ok(taken)
         })
     }
-    (quarantine::is_open() || deallocate.is_none()) && in_full(memory, size, alignment, deallocate)
+    (quarantine::is_open() || deallocate.is_none()) && general(memory, size, alignment, deallocate)
 }

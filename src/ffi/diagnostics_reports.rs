@@ -1,11 +1,15 @@
-//! Marks and reports.
+//! # Reports
+//!
+//! A report tells what is alive, what has leaked and what only keeps itself alive. Take a mark
+//! first to leave out what was there before.
 
 use std::ffi::{c_char, c_void};
 
 use super::boundary::{constructor, required, status, store};
 use super::{tn_ref, tn_status, tn_visitor};
 use crate::diagnostics::{self, Census, Report, mark};
-use crate::error::{self, Result, Text};
+use crate::error::{Result, Text};
+use crate::host::error_handler;
 use crate::object::{self, Ref};
 
 /// Gets a class's name, which lasts until it returns, and the number of its live objects.
@@ -36,10 +40,9 @@ pub unsafe extern "C" fn tn_live_for_each(
     visit: tn_visitor,
     context: *mut c_void,
 ) -> tn_status {
-    const NAME: &str = "tn_live_for_each";
-    status(NAME, || {
+    status("tn_live_for_each", || {
         let visit = required(visit, "visit")?;
-        let handles = mark::live_since(Ref(since), NAME)?.into_iter();
+        let handles = mark::live_since(Ref(since))?.into_iter();
         // SAFETY: the host gives the two to be used together.
         handles
             .filter(|&handle| object::is_alive(handle))
@@ -56,10 +59,9 @@ pub unsafe extern "C" fn tn_live_for_each_class(
     visit: tn_class_visitor,
     context: *mut c_void,
 ) -> tn_status {
-    const NAME: &str = "tn_live_for_each_class";
-    status(NAME, || {
+    status("tn_live_for_each_class", || {
         let visit = required(visit, "visit")?;
-        let census = Census::take(Ref(since), NAME)?;
+        let census = Census::take(Ref(since))?;
         // SAFETY: the host gives the two to be used together; the name outlives the call.
         census
             .rows()
@@ -75,9 +77,10 @@ pub unsafe extern "C" fn tn_report_live(
     write: tn_report_fn,
     context: *mut c_void,
 ) -> tn_status {
-    const NAME: &str = "tn_report_live";
     // SAFETY: the host gives the two to be used together.
-    status(NAME, || unsafe { send(Census::take(Ref(since), NAME)?.table()?.text, write, context) })
+    status("tn_report_live", || unsafe {
+        send(Census::take(Ref(since))?.table()?.text, write, context)
+    })
 }
 
 /// Reports that table and then the histories of the tracked objects in it, the commonest first and
@@ -89,10 +92,9 @@ pub unsafe extern "C" fn tn_report_leaks(
     context: *mut c_void,
     found: *mut usize,
 ) -> tn_status {
-    const NAME: &str = "tn_report_leaks";
     // SAFETY: the host gives the two to be used together, and `found` to be written.
-    status(NAME, || unsafe {
-        send_counted(diagnostics::report_leaks(Ref(since), NAME)?, write, context, found)
+    status("tn_report_leaks", || unsafe {
+        send_counted(diagnostics::report_leaks(Ref(since))?, write, context, found)
     })
 }
 
@@ -119,10 +121,9 @@ pub unsafe extern "C" fn tn_report_cycles(
     context: *mut c_void,
     found: *mut usize,
 ) -> tn_status {
-    const NAME: &str = "tn_report_cycles";
     // SAFETY: the host gives the two to be used together, and `found` to be written.
-    status(NAME, || unsafe {
-        send_counted(diagnostics::report_cycles(Ref(since), NAME)?, write, context, found)
+    status("tn_report_cycles", || unsafe {
+        send_counted(diagnostics::report_cycles(Ref(since))?, write, context, found)
     })
 }
 
@@ -133,11 +134,10 @@ pub unsafe extern "C" fn tn_report_graph(
     write: tn_report_fn,
     context: *mut c_void,
 ) -> tn_status {
-    const NAME: &str = "tn_report_graph";
-    status(NAME, || {
+    status("tn_report_graph", || {
         required(write, "write")?;
         // SAFETY: the host gives the two to be used together.
-        unsafe { send(diagnostics::report_graph(Ref(since), NAME)?, write, context) }
+        unsafe { send(diagnostics::report_graph(Ref(since))?, write, context) }
     })
 }
 
@@ -147,7 +147,7 @@ unsafe fn send(text: Text, write: tn_report_fn, context: *mut c_void) -> Result<
     match write {
         // SAFETY: the caller's promise; the text outlives the call.
         Some(write) => unsafe { write(context, text.as_c_str().as_ptr()) },
-        None => error::announce(None, text.as_c_str()),
+        None => error_handler::announce(None, text.as_c_str()),
     }
     Ok(())
 }

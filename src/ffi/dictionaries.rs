@@ -1,4 +1,7 @@
-//! Dictionaries.
+//! # Dictionaries
+//!
+//! A dictionary retains its values, finds them by bytes or by an integer, and remembers the order
+//! in which they came.
 
 use std::ffi::c_void;
 
@@ -7,7 +10,8 @@ use super::{TN_NULL, tn_ref, tn_status};
 use crate::containers::dictionary::{self, Dictionary, Key};
 use crate::containers::{Container, edit, remove_found};
 use crate::error::Result;
-use crate::object::{Ref, owned};
+use crate::object::Ref;
+use crate::ownership;
 
 /// A key as a dictionary gives it out. This struct will never grow.
 #[repr(C)]
@@ -35,24 +39,23 @@ pub type tn_dictionary_visitor = Option<
 /// The hash is seeded, so keys may come from the network.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_dictionary_create() -> tn_ref {
-    boundary::constructor(
-        "tn_dictionary_create",
-        || Ok(owned::create(Dictionary::default(), ())?.0),
-    )
+    boundary::constructor("tn_dictionary_create", || {
+        Ok(ownership::create(Dictionary::default(), ())?.0)
+    })
 }
 
 /// The number of keys, those of forgotten values included.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_dictionary_count(dictionary: tn_ref) -> usize {
     let count = |dictionary: &mut Dictionary| Ok(dictionary.count());
-    boundary::value("tn_dictionary_count", || owned::with(Ref(dictionary), count))
+    boundary::value("tn_dictionary_count", || ownership::with(Ref(dictionary), count))
 }
 
 /// Makes room for `capacity` keys in all.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_dictionary_reserve(dictionary: tn_ref, capacity: usize) -> tn_status {
     let reserve = |dictionary: &mut Dictionary| dictionary.reserve(capacity);
-    status("tn_dictionary_reserve", || owned::with(Ref(dictionary), reserve))
+    status("tn_dictionary_reserve", || ownership::with(Ref(dictionary), reserve))
 }
 
 /// Retains `value` and stores it under the `key_size` bytes at `key`, which are copied. A key that is
@@ -113,8 +116,7 @@ pub extern "C" fn tn_dictionary_remove_int(dictionary: tn_ref, key: u64) -> bool
 /// Removes every key, then releases the values in order.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_dictionary_clear(dictionary: tn_ref) -> tn_status {
-    const NAME: &str = "tn_dictionary_clear";
-    status(NAME, || Dictionary::clear(Ref(dictionary), NAME))
+    status("tn_dictionary_clear", || Dictionary::clear(Ref(dictionary)))
 }
 
 /// A pass in the order of insertion, by the rules of `tn_array_for_each`. The key stays readable
@@ -125,12 +127,11 @@ pub unsafe extern "C" fn tn_dictionary_for_each(
     visit: tn_dictionary_visitor,
     context: *mut c_void,
 ) -> tn_status {
-    const NAME: &str = "tn_dictionary_for_each";
-    status(NAME, || {
+    status("tn_dictionary_for_each", || {
         let visit = required(visit, "visit")?;
         // SAFETY: the host gives the two to be used together.
         let call = |key, value: Ref| unsafe { visit(context, &raw const key, value.0) };
-        dictionary::for_each(Ref(dictionary), NAME, describe, call)
+        dictionary::for_each(Ref(dictionary), describe, call)
     })
 }
 
@@ -150,7 +151,7 @@ pub unsafe extern "C" fn tn_dictionary_next(
     // SAFETY: the host passes NULL or a place to read and write, for each.
     boundary::value("tn_dictionary_next", || unsafe {
         let cursor = required(cursor.as_mut(), "cursor")?;
-        owned::with(Ref(dictionary), |dictionary: &mut Dictionary| {
+        ownership::with(Ref(dictionary), |dictionary: &mut Dictionary| {
             let Some((next, found, value)) = dictionary.next(*cursor) else { return Ok(TN_NULL) };
             *cursor = next;
             store(key, describe(found));
@@ -176,20 +177,20 @@ fn describe(key: Key<'_>) -> tn_dictionary_key {
 
 fn set(function: &'static str, handle: tn_ref, key: Result<Key<'_>>, value: tn_ref) -> tn_status {
     let change = |dictionary: &mut Dictionary| dictionary.set(key?, Ref(value));
-    status(function, || edit(Ref(handle), function, change))
+    status(function, || edit(Ref(handle), change))
 }
 
 fn get(function: &'static str, handle: tn_ref, key: Result<Key<'_>>) -> tn_ref {
     let look = |dictionary: &mut Dictionary| {
         Ok(dictionary.find(key?).map_or(TN_NULL, |position| dictionary.get(position).0))
     };
-    boundary::value(function, || owned::with(Ref(handle), look))
+    boundary::value(function, || ownership::with(Ref(handle), look))
 }
 
 fn remove(function: &'static str, handle: tn_ref, key: Result<Key<'_>>) -> bool {
     boundary::value(function, || {
         let key = key?;
         let find = |dictionary: &mut Dictionary| dictionary.find(key);
-        remove_found(Ref(handle), function, find, Dictionary::remove)
+        remove_found(Ref(handle), find, Dictionary::remove)
     })
 }

@@ -1,11 +1,14 @@
-//! Selectors, methods and sends.
+//! # Methods
+//!
+//! A selector names an operation, and a class has or inherits a method for it. A send calls the
+//! object's own override.
 
 use std::ffi::{c_char, c_void};
 
-use super::boundary::{required, status, store, string, value};
+use super::boundary::{leaf_status, leaf_value, required, status, store, string, value};
 use super::{TN_NULL, tn_class, tn_ref, tn_selector, tn_status};
-use crate::callback::Context;
-use crate::object::dispatch::{Method, Selector};
+use crate::dispatch::{Method, Selector};
+use crate::host::Context;
 use crate::object::{self, ClassId, Ref};
 
 /// A method. `context` is the one given with it, `data` the object's, `argument` the sender's.
@@ -68,7 +71,7 @@ pub unsafe extern "C" fn tn_class_method(
 /// Whether the object has a method for `selector`. Quiet false for `TN_NULL`.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_object_responds_to(object: tn_ref, selector: tn_selector) -> bool {
-    value("tn_object_responds_to", || {
+    leaf_value("tn_object_responds_to", || {
         let selector = Selector::checked(selector)?;
         Ok(object != TN_NULL && selector.method(object::look_up(Ref(object))?.class).is_some())
     })
@@ -85,7 +88,7 @@ pub unsafe extern "C" fn tn_send(
     result: *mut i64,
 ) -> tn_status {
     // SAFETY: the host passes what its method expects, and NULL or a place for the result.
-    status("tn_send", || unsafe {
+    leaf_status("tn_send", || unsafe {
         let answer = match object {
             TN_NULL => 0,
             _ => Selector::checked(selector)?.send(Ref(object), Context(argument))?,
@@ -106,7 +109,7 @@ pub unsafe extern "C" fn tn_send_super(
     result: *mut i64,
 ) -> tn_status {
     // SAFETY: as in `tn_send`.
-    status("tn_send_super", || unsafe {
+    leaf_status("tn_send_super", || unsafe {
         let (class, selector) = (ClassId(cls).checked()?, Selector::checked(selector)?);
         let answer = match object {
             TN_NULL => 0,

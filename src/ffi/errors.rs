@@ -1,10 +1,13 @@
-//! Statuses and the error handler.
+//! # Errors
+//!
+//! A call that fails changes nothing. It returns a status or an empty value, and tells one handler,
+//! which by default prints a line that names the function, the class and what was expected.
 
 use std::ffi::{c_char, c_void};
 
 use super::tn_status;
-use crate::callback::Context;
-use crate::error;
+use crate::host::Context;
+use crate::host::error_handler;
 
 /// Success.
 pub const TN_OK: tn_status = 0;
@@ -42,19 +45,19 @@ pub type tn_error_fn =
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tn_set_error_handler(handler: tn_error_fn, context: *mut c_void) {
     // SAFETY: the host gives the two to be used together.
-    unsafe { error::set_handler(handler, Context(context)) }
+    unsafe { error_handler::set_handler(handler, Context(context)) }
 }
 
 /// The calling thread's latest error. As with errno, success leaves it alone.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_last_error() -> tn_status {
-    error::last().map_or(TN_OK, |status| status as tn_status)
+    error_handler::last().map_or(TN_OK, |status| status as tn_status)
 }
 
 /// Sets the calling thread's latest error to `TN_OK`.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_clear_error() {
-    error::clear_last();
+    error_handler::clear_last();
 }
 
 /// The constant's name, such as "TN_ERROR_STALE". The string is static and never NULL.

@@ -1,15 +1,17 @@
-//! Running a queue in real time, and reaching it from other threads.
+//! # Real time, and other threads
+//!
+//! A queue can run a loop of its own, or tell yours when to advance it. Other threads reach it by
+//! posting.
 
 use std::ffi::{c_int, c_void};
 
 use super::boundary::{required, status, value, value_or};
 use super::timer::read_spec;
 use super::{tn_destructor, tn_post_fn, tn_ref, tn_status, tn_timer, tn_timer_spec};
-use crate::callback::{Call, Context};
 use crate::error::Error;
-use crate::mailbox::Post;
+use crate::host::HostCallback;
 use crate::object::Ref;
-use crate::timers::{self, RunMode, Wakeup};
+use crate::timers::{self, RunMode};
 
 /// Runs until no timer has a call pending and nothing is posted.
 pub const TN_RUN_UNTIL_EMPTY: u32 = 0;
@@ -26,8 +28,7 @@ pub const TN_RUN_NO_WAIT: u32 = 3;
 /// `tn_now()` too.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_timers_run(queue: tn_ref, mode: u32) -> tn_status {
-    const NAME: &str = "tn_timers_run";
-    status(NAME, || {
+    status("tn_timers_run", || {
         let mode = match mode {
             TN_RUN_UNTIL_EMPTY => RunMode::UntilEmpty,
             TN_RUN_UNTIL_STOPPED => RunMode::UntilStopped,
@@ -35,7 +36,7 @@ pub extern "C" fn tn_timers_run(queue: tn_ref, mode: u32) -> tn_status {
             TN_RUN_NO_WAIT => RunMode::NoWait,
             _ => return Err(Error::invalid("`mode` is {}; expected TN_RUN_*").value(mode.into())),
         };
-        timers::run(Ref(queue), mode, NAME)
+        timers::run(Ref(queue), mode)
     })
 }
 
@@ -44,8 +45,7 @@ pub extern "C" fn tn_timers_run(queue: tn_ref, mode: u32) -> tn_status {
 /// signal handler.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_timers_stop(queue: tn_ref) -> tn_status {
-    const NAME: &str = "tn_timers_stop";
-    status(NAME, || timers::stop(Ref(queue), NAME))
+    status("tn_timers_stop", || timers::stop(Ref(queue)))
 }
 
 /// A descriptor that is readable when a timer is due or work was posted, for a queue whose clock
@@ -53,12 +53,12 @@ pub extern "C" fn tn_timers_stop(queue: tn_ref) -> tn_status {
 /// Cancelling a timer or moving it later may leave one needless wake-up.
 ///
 /// It is made on the first call, closed on exec and closed with the queue. Returns -1 on error:
-/// `TN_ERROR_SYSTEM` where there is no such descriptor, as on Windows. A forked child that goes on
-/// using the queue calls this first, for a new descriptor of its own.
+/// `TN_ERROR_SYSTEM` where there is no such descriptor, as on Windows. A forked child gets one of its
+/// own and never disturbs its parent's. It must call this again and register the result with its
+/// own epoll or kqueue.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_timers_fd(queue: tn_ref) -> c_int {
-    const NAME: &str = "tn_timers_fd";
-    value_or(NAME, -1, || timers::descriptor(Ref(queue), NAME))
+    value_or("tn_timers_fd", -1, || timers::descriptor(Ref(queue)))
 }
 
 /// The timeout for `poll`: milliseconds from `now` to the next deadline, rounded up. 0 if something
@@ -66,8 +66,7 @@ pub extern "C" fn tn_timers_fd(queue: tn_ref) -> c_int {
 /// deadline would mean sorting thousands of timers, it gives a shorter time. 0 on error.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_timers_timeout_ms(queue: tn_ref, now: u64) -> c_int {
-    const NAME: &str = "tn_timers_timeout_ms";
-    value(NAME, || timers::timeout_ms(Ref(queue), now, NAME))
+    value("tn_timers_timeout_ms", || timers::timeout_ms(Ref(queue), now))
 }
 
 /// Asks the host to advance the queue no later than `deadline`, and not from inside this call.
@@ -88,16 +87,13 @@ pub unsafe extern "C" fn tn_timers_set_wakeup(
     context: *mut c_void,
     cleanup: tn_destructor,
 ) -> tn_status {
-    const NAME: &str = "tn_timers_set_wakeup";
-    status(NAME, || {
+    status("tn_timers_set_wakeup", || {
         if cleanup.is_some() {
             required(wakeup, "wakeup")?;
         }
-        let context = Context(context);
         // SAFETY: the host gives these to be used together.
-        let cleanup = unsafe { Call::new(cleanup, context) };
-        let wakeup = wakeup.map(|function| Wakeup { function, context, cleanup });
-        timers::set_wakeup(Ref(queue), wakeup, NAME)
+        let wakeup = wakeup.map(|wakeup| unsafe { HostCallback::new(wakeup, context, cleanup) });
+        timers::set_wakeup(Ref(queue), wakeup)
     })
 }
 
@@ -115,13 +111,10 @@ pub unsafe extern "C" fn tn_timers_post(
     context: *mut c_void,
     cleanup: tn_destructor,
 ) -> tn_status {
-    const NAME: &str = "tn_timers_post";
-    status(NAME, || {
-        required(function, "function")?;
+    status("tn_timers_post", || {
         // SAFETY: the host gives these to be used together.
-        let [function, cleanup] =
-            [function, cleanup].map(|f| unsafe { Call::new(f, Context(context)) });
-        timers::post(Ref(queue), Post { function, cleanup }, NAME)
+        let post = unsafe { HostCallback::new(required(function, "function")?, context, cleanup) };
+        timers::post(Ref(queue), post)
     })
 }
 
@@ -132,30 +125,28 @@ pub unsafe extern "C" fn tn_timers_post_start(
     queue: tn_ref,
     spec: *const tn_timer_spec,
 ) -> tn_timer {
-    const NAME: &str = "tn_timers_post_start";
     // SAFETY: the host passes NULL or a spec of the size that it states.
-    value(NAME, || timers::post_start(Ref(queue), unsafe { read_spec(spec, None) }?, NAME))
+    value("tn_timers_post_start", || {
+        timers::post_start(Ref(queue), unsafe { read_spec(spec, None) }?)
+    })
 }
 
 /// `tn_timer_cancel` from any thread, as a post. The timer may still fire until the post is carried
 /// out; its cleanup tells you that it has ended.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_timers_post_cancel(queue: tn_ref, timer: tn_timer) -> tn_status {
-    const NAME: &str = "tn_timers_post_cancel";
-    status(NAME, || timers::post_cancel(Ref(queue), timer, NAME))
+    status("tn_timers_post_cancel", || timers::post_cancel(Ref(queue), timer))
 }
 
 /// On the owner's thread: drops the functions and starts that wait, runs their cleanups, and
 /// returns how many there were. Posted cancels are carried out.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_timers_discard_posts(queue: tn_ref) -> usize {
-    const NAME: &str = "tn_timers_discard_posts";
-    value(NAME, || timers::discard_posts(Ref(queue), NAME))
+    value("tn_timers_discard_posts", || timers::discard_posts(Ref(queue)))
 }
 
 /// Sets how many posts may wait. 0 restores the default, 65,536. Those already waiting stay.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_timers_set_backlog_limit(queue: tn_ref, limit: usize) -> tn_status {
-    const NAME: &str = "tn_timers_set_backlog_limit";
-    status(NAME, || timers::set_backlog_limit(Ref(queue), limit, NAME))
+    status("tn_timers_set_backlog_limit", || timers::set_backlog_limit(Ref(queue), limit))
 }

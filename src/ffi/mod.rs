@@ -1,7 +1,17 @@
-//! The C API: one module for each noun, with no logic of its own.
+//! The C API: one module for each noun. It turns C values into Rust's and errors into statuses.
 //!
-//! Doc comments here become the header. `docs/conventions.md` states what holds for every function,
-//! including what each pointer argument must satisfy.
+//! # Calling it from Rust
+//!
+//! The C contract binds Rust callers too. Many of these functions are not marked `unsafe`, because
+//! they take only handles, and their signatures are released. That does not make every use of them
+//! safe. In particular, no other thread may end an object, container, queue or scheduler while a
+//! call is using it, so hold a reference. The top of `include/tenure.h` has all the rules, and
+//! `docs/conventions.md` says what each pointer argument must satisfy.
+//!
+//! # The header
+//!
+//! Doc comments here become the header, in the order of the source. A module whose comment starts
+//! with a heading opens a titled group there.
 
 #![allow(non_camel_case_types)]
 
@@ -9,8 +19,6 @@ mod boundary;
 
 // The header follows this order, which the blank lines keep from being sorted.
 mod types;
-
-mod version;
 
 mod errors;
 
@@ -41,6 +49,8 @@ mod scheduler_targets;
 mod diagnostics;
 
 mod diagnostics_reports;
+
+mod version;
 
 pub use arrays::*;
 pub use arrays_passes::*;

@@ -1,10 +1,14 @@
-//! Objects and their counts.
+//! # Objects
+//!
+//! An object is a count and a pointer to your data. It starts at 1, each owner retains it and later
+//! releases it, and the last release destroys it.
 
 use std::ffi::c_void;
 
-use super::boundary::{status, value};
+use super::boundary::{leaf_value, status, value};
 use super::{TN_NULL, TN_OK, tn_class, tn_ref, tn_status};
-use crate::object::{self, ClassId, Ref, owned};
+use crate::object::{self, ClassId, Ref};
+use crate::ownership;
 
 /// Makes an object with a count of 1 around memory that stays yours. `data` may be anything; it is
 /// passed to the class's destructors and methods.
@@ -13,7 +17,7 @@ pub unsafe extern "C" fn tn_object_wrap(cls: tn_class, data: *mut c_void) -> tn_
     // One copy for each setting, so that the usual one has no trace of tracking.
     #[inline(never)]
     extern "C" fn wrap<const TRACKING: bool>(cls: tn_class, data: *mut c_void) -> tn_ref {
-        value("tn_object_wrap", || {
+        leaf_value("tn_object_wrap", || {
             // SAFETY: the host pairs the data with its own class.
             Ok(unsafe { object::wrap(ClassId(cls).of_host()?, data, TRACKING) }?.0)
         })
@@ -27,7 +31,7 @@ pub unsafe extern "C" fn tn_object_wrap(cls: tn_class, data: *mut c_void) -> tn_
 pub unsafe extern "C" fn tn_object_alloc(cls: tn_class, size: usize) -> tn_ref {
     #[inline(never)]
     extern "C" fn alloc<const TRACKING: bool>(cls: tn_class, size: usize) -> tn_ref {
-        value("tn_object_alloc", || {
+        leaf_value("tn_object_alloc", || {
             // SAFETY: the host pairs the size with its own class.
             Ok(unsafe { object::allocate(ClassId(cls).of_host()?, size, TRACKING) }?.0)
         })
@@ -38,14 +42,14 @@ pub unsafe extern "C" fn tn_object_alloc(cls: tn_class, size: usize) -> tn_ref {
 /// The data of an object of one of your classes. The pointer is good while the object lives.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_object_data(object: tn_ref) -> *mut c_void {
-    value("tn_object_data", || Ok(object::look_up_plain(Ref(object))?.data))
+    leaf_value("tn_object_data", || Ok(object::look_up_host_object(Ref(object))?.data))
 }
 
 /// The class of any live thing. Containers, queues and schedulers have classes of the library's,
 /// which can be named and compared but not extended.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_object_class(object: tn_ref) -> tn_class {
-    value("tn_object_class", || Ok(object::look_up(Ref(object))?.class.0))
+    leaf_value("tn_object_class", || Ok(object::look_up(Ref(object))?.class.0))
 }
 
 /// Whether the object's class is `cls` or lies below it. Quiet false for `TN_NULL`.
@@ -73,10 +77,14 @@ pub extern "C" fn tn_object_forget(object: tn_ref) -> tn_status {
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_retain(r#ref: tn_ref) -> tn_ref {
     #[inline(never)]
-    extern "C" fn in_full(handle: Ref) -> tn_ref {
+    extern "C" fn general(handle: Ref) -> tn_ref {
         value("tn_retain", || object::retain(handle).map(|()| handle.0))
     }
-    if object::retain_quickly(Ref(r#ref)) || r#ref == TN_NULL { r#ref } else { in_full(Ref(r#ref)) }
+    if object::try_retain_fast(Ref(r#ref)) || r#ref == TN_NULL {
+        r#ref
+    } else {
+        general(Ref(r#ref))
+    }
 }
 
 /// Gives up a reference. `TN_NULL` is a quiet no-op.
@@ -90,13 +98,13 @@ pub extern "C" fn tn_retain(r#ref: tn_ref) -> tn_ref {
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_release(r#ref: tn_ref) -> tn_status {
     #[inline(never)]
-    extern "C" fn in_full(handle: Ref) -> tn_status {
+    extern "C" fn general(handle: Ref) -> tn_status {
         status("tn_release", || object::release(handle))
     }
-    if object::release_quickly(Ref(r#ref)) || r#ref == TN_NULL {
+    if object::try_release_fast(Ref(r#ref)) || r#ref == TN_NULL {
         TN_OK
     } else {
-        in_full(Ref(r#ref))
+        general(Ref(r#ref))
     }
 }
 
@@ -104,7 +112,9 @@ pub extern "C" fn tn_release(r#ref: tn_ref) -> tn_status {
 /// `TN_NULL` if the object is gone.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_try_retain(r#ref: tn_ref) -> tn_ref {
-    value("tn_try_retain", || Ok(if object::try_retain(Ref(r#ref))? { r#ref } else { TN_NULL }))
+    leaf_value("tn_try_retain", || {
+        Ok(if object::try_retain(Ref(r#ref))? { r#ref } else { TN_NULL })
+    })
 }
 
 /// Whether the handle names something alive. Quiet.
@@ -128,8 +138,8 @@ pub extern "C" fn tn_live_count() -> usize {
 
 /// Gives up the calling thread's ownership of a container, queue or scheduler; the next thread to
 /// use it becomes the owner. The same happens when the owner ends. During a pass or an advance it
-/// fails with `TN_ERROR_BUSY`. The forked child of a single-threaded process owns what its parent did.
+/// fails with `TN_ERROR_BUSY`. In the child of a fork, the parent's other threads count as ended.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_disown(r#ref: tn_ref) -> tn_status {
-    status("tn_disown", || owned::disown(Ref(r#ref)))
+    status("tn_disown", || ownership::disown(Ref(r#ref)))
 }

@@ -1,8 +1,11 @@
-//! Autorelease pools.
+//! # Autorelease pools
+//!
+//! A pool releases a reference for you later, usually at the end of the frame. So a function can
+//! return a new object that its caller need not release.
 
 use std::ffi::c_void;
 
-use super::boundary::{required, status, value};
+use super::boundary::{leaf_value, required, status, value};
 use super::{TN_NULL, tn_pool, tn_ref, tn_status, tn_visitor};
 use crate::object::Ref;
 use crate::pool;
@@ -15,7 +18,7 @@ pub extern "C" fn tn_autorelease(r#ref: tn_ref) -> tn_ref {
     if r#ref == TN_NULL {
         return TN_NULL;
     }
-    value("tn_autorelease", || pool::autorelease(Ref(r#ref)).map(|()| r#ref))
+    leaf_value("tn_autorelease", || pool::autorelease(Ref(r#ref)).map(|()| r#ref))
 }
 
 /// Opens a pool on the calling thread. Below all of them lies the thread's base pool. A thread's
@@ -29,8 +32,7 @@ pub extern "C" fn tn_pool_push() -> tn_pool {
 /// autoreleased meanwhile. A pool that is closed, is another thread's or is the base is an error.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_pool_pop(pool: tn_pool) -> tn_status {
-    const NAME: &str = "tn_pool_pop";
-    status(NAME, || pool::pop(pool, NAME))
+    status("tn_pool_pop", || pool::pop(pool))
 }
 
 /// The end of a frame: releases what the innermost pool holds, oldest first, and leaves it open.
@@ -38,16 +40,14 @@ pub extern "C" fn tn_pool_pop(pool: tn_pool) -> tn_status {
 /// autoreleased meanwhile waits for the next drain.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_pool_drain() -> tn_status {
-    const NAME: &str = "tn_pool_drain";
-    status(NAME, || pool::drain_innermost(NAME))
+    status("tn_pool_drain", || pool::drain_innermost())
 }
 
 /// Pops every pool of the calling thread, and drains its base pool until it stays empty.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_pool_reset() -> tn_status {
-    const NAME: &str = "tn_pool_reset";
-    status(NAME, || {
-        pool::reset(NAME);
+    status("tn_pool_reset", || {
+        pool::reset();
         Ok(())
     })
 }
@@ -73,15 +73,13 @@ pub extern "C" fn tn_pool_add(pool: tn_pool, r#ref: tn_ref) -> tn_status {
 /// Like `tn_pool_drain`, for any open pool of the calling thread.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_pool_drain_given(pool: tn_pool) -> tn_status {
-    const NAME: &str = "tn_pool_drain_given";
-    status(NAME, || pool::drain(pool, NAME))
+    status("tn_pool_drain_given", || pool::drain(pool))
 }
 
 /// Releases the pool's newest entry until it is empty, as cocos2d-x 2 does, and leaves it open.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_pool_drain_newest_first(pool: tn_pool) -> tn_status {
-    const NAME: &str = "tn_pool_drain_newest_first";
-    status(NAME, || pool::drain_newest_first(pool, NAME))
+    status("tn_pool_drain_newest_first", || pool::drain_newest_first(pool))
 }
 
 /// Whether `ref` waits in `pool` or, if `pool` is 0, in any pool of the calling thread. Entries

@@ -1,18 +1,21 @@
-//! Frame schedulers: making one, running its frames, and posting to it.
+//! # Frame schedulers
+//!
+//! A scheduler runs a game's frame: updates in order of priority, then the timers that are due,
+//! then what other threads have posted.
 
 use std::ffi::c_void;
 
 use super::boundary::{constructor, required, status, value};
 use super::{tn_destructor, tn_post_fn, tn_ref, tn_status};
-use crate::callback::{Call, Context};
 use crate::error::Result;
-use crate::mailbox::Post;
-use crate::object::{Ref, owned};
+use crate::host::HostCallback;
+use crate::object::Ref;
+use crate::ownership;
 use crate::scheduler::{self, Scheduler};
 
 #[inline(always)]
 pub(super) fn with<R>(handle: tn_ref, work: impl FnOnce(&mut Scheduler) -> Result<R>) -> Result<R> {
-    owned::with(Ref(handle), work)
+    ownership::with(Ref(handle), work)
 }
 
 /// Makes a frame scheduler with a count of 1. Its last release runs every cleanup that is left.
@@ -31,8 +34,7 @@ pub extern "C" fn tn_scheduler_create() -> tn_ref {
 /// years is `TN_ERROR_LIMIT`.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_scheduler_advance(scheduler: tn_ref, delta: f64) -> tn_status {
-    const NAME: &str = "tn_scheduler_advance";
-    status(NAME, || scheduler::advance(Ref(scheduler), delta, NAME))
+    status("tn_scheduler_advance", || scheduler::advance(Ref(scheduler), delta))
 }
 
 /// Multiplies the delta of every later frame. The default is 1. At 0 or below time stands still,
@@ -93,13 +95,10 @@ pub unsafe extern "C" fn tn_scheduler_post(
     context: *mut c_void,
     cleanup: tn_destructor,
 ) -> tn_status {
-    const NAME: &str = "tn_scheduler_post";
-    status(NAME, || {
-        let function = Some(required(function, "function")?);
+    status("tn_scheduler_post", || {
         // SAFETY: the host gives both functions to be called with the context.
-        let [function, cleanup] =
-            [function, cleanup].map(|host| unsafe { Call::new(host, Context(context)) });
-        scheduler::post(Ref(scheduler), Post { function, cleanup }, NAME)
+        let post = unsafe { HostCallback::new(required(function, "function")?, context, cleanup) };
+        scheduler::post(Ref(scheduler), post)
     })
 }
 
@@ -107,6 +106,5 @@ pub unsafe extern "C" fn tn_scheduler_post(
 /// thread, and returns how many there were.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_scheduler_discard_posts(scheduler: tn_ref) -> usize {
-    const NAME: &str = "tn_scheduler_discard_posts";
-    value(NAME, || scheduler::discard_posts(Ref(scheduler), NAME))
+    value("tn_scheduler_discard_posts", || scheduler::discard_posts(Ref(scheduler)))
 }

@@ -1,14 +1,17 @@
-//! A scheduler's updates and timers.
+//! # A scheduler's updates and timers
+//!
+//! An entry has no handle. It is named by a target, which is any address, and a timer by a key too.
 
 use std::ffi::c_void;
 
-use super::boundary::{bytes, read_sized, required, status, store, value};
+use super::boundary::{bytes, leaf_value, required, status, store, value};
 use super::scheduler::with;
 use super::{TN_NULL, tn_destructor, tn_ref, tn_status};
-use crate::callback::Context;
 use crate::error::{Error, Result};
+use crate::host::HostCallback;
+use crate::host::sized::{self, first_released_through};
 use crate::object::Ref;
-use crate::scheduler::{Entry, Offer, Owner, Timing, edit};
+use crate::scheduler::{FrameFn, NewEntry, Owner, Timing, edit};
 
 /// An update or a scheduler's timer. `delta` is in scaled seconds.
 pub type tn_frame_fn = Option<unsafe extern "C" fn(context: *mut c_void, delta: f64)>;
@@ -42,6 +45,7 @@ pub struct tn_scheduler_update_spec {
     /// Gets `context` once, as soon as the entry has ended in any way and is not running.
     pub cleanup: tn_destructor,
 }
+first_released_through!(tn_scheduler_update_spec, cleanup: tn_destructor);
 
 /// A timer on a scheduler's clock. Zero means the default. The fields that an update has too mean
 /// the same here.
@@ -73,9 +77,15 @@ pub struct tn_scheduler_timer_spec {
     /// Gets `context` once.
     pub cleanup: tn_destructor,
 }
+first_released_through!(tn_scheduler_timer_spec, cleanup: tn_destructor);
 
 #[inline(always)]
-fn entry(flags: u32, target: *const c_void, owner: tn_ref, callback: Offer) -> Result<Entry> {
+fn entry(
+    flags: u32,
+    target: *const c_void,
+    owner: tn_ref,
+    callback: HostCallback<FrameFn>,
+) -> Result<NewEntry> {
     let unknown = flags & !(TN_SCHEDULE_PAUSED | TN_SCHEDULE_REPORT_ORPHANS);
     if unknown != 0 {
         let text = "`spec->flags` has the unknown bits {x}; expected TN_SCHEDULE_* flags";
@@ -84,7 +94,7 @@ fn entry(flags: u32, target: *const c_void, owner: tn_ref, callback: Offer) -> R
     let report = flags & TN_SCHEDULE_REPORT_ORPHANS != 0;
     let owner = (owner != TN_NULL).then(|| Owner::new(Ref(owner), report)).transpose()?;
     let target = target.expose_provenance();
-    Ok(Entry { target, owner, paused: flags & TN_SCHEDULE_PAUSED != 0, callback })
+    Ok(NewEntry { target, owner, paused: flags & TN_SCHEDULE_PAUSED != 0, callback })
 }
 
 /// Gives the target an update, in place of any that it has, whose pause it does not inherit. One
@@ -94,15 +104,14 @@ pub unsafe extern "C" fn tn_scheduler_add_update(
     scheduler: tn_ref,
     spec: *const tn_scheduler_update_spec,
 ) -> tn_status {
-    const NAME: &str = "tn_scheduler_add_update";
-    status(NAME, || {
+    status("tn_scheduler_add_update", || {
         // SAFETY: the header's rule for structs.
-        let spec = unsafe { read_sized(spec, "spec") }?;
+        let spec = unsafe { sized::read(spec, "spec") }?;
         let callback = required(spec.callback, "spec->callback")?;
         // SAFETY: the host gives both functions to be called with the context.
-        let callback = unsafe { Offer::new(callback, Context(spec.context), spec.cleanup) };
+        let callback = unsafe { HostCallback::new(callback, spec.context, spec.cleanup) };
         let entry = entry(spec.flags, spec.target, spec.owner, callback)?;
-        edit(Ref(scheduler), NAME, |state, owed| state.add_update(entry, spec.priority, owed))
+        edit(Ref(scheduler), |state, pending| state.add_update(entry, spec.priority, pending))
     })
 }
 
@@ -113,7 +122,7 @@ pub unsafe extern "C" fn tn_scheduler_has_update(
     target: *const c_void,
     priority: *mut i32,
 ) -> bool {
-    value("tn_scheduler_has_update", || {
+    leaf_value("tn_scheduler_has_update", || {
         let found = with(scheduler, |state| Ok(state.update_priority(target.addr())))?;
         // SAFETY: the header's rule for results.
         Ok(found.map(|found| unsafe { store(priority, found) }).is_some())
@@ -123,9 +132,8 @@ pub unsafe extern "C" fn tn_scheduler_has_update(
 /// Removes the target's update. Quiet false if it has none.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_scheduler_remove_update(scheduler: tn_ref, target: *const c_void) -> bool {
-    const NAME: &str = "tn_scheduler_remove_update";
-    value(NAME, || {
-        edit(Ref(scheduler), NAME, |state, owed| Ok(state.remove_update(target.addr(), owed)))
+    value("tn_scheduler_remove_update", || {
+        edit(Ref(scheduler), |state, pending| Ok(state.remove_update(target.addr(), pending)))
     })
 }
 
@@ -145,18 +153,17 @@ pub unsafe extern "C" fn tn_scheduler_add_timer(
     scheduler: tn_ref,
     spec: *const tn_scheduler_timer_spec,
 ) -> tn_status {
-    const NAME: &str = "tn_scheduler_add_timer";
-    status(NAME, || {
+    status("tn_scheduler_add_timer", || {
         // SAFETY: the header's rule for structs.
-        let spec = unsafe { read_sized(spec, "spec") }?;
+        let spec = unsafe { sized::read(spec, "spec") }?;
         // SAFETY: the host gives the key with its size.
         let key = unsafe { bytes(spec.key, spec.key_size, "spec->key") }?;
         let timing = Timing::new(spec.delay, spec.interval, spec.count)?;
         let callback = required(spec.callback, "spec->callback")?;
         // SAFETY: the host gives both functions to be called with the context.
-        let callback = unsafe { Offer::new(callback, Context(spec.context), spec.cleanup) };
+        let callback = unsafe { HostCallback::new(callback, spec.context, spec.cleanup) };
         let entry = entry(spec.flags, spec.target, spec.owner, callback)?;
-        edit(Ref(scheduler), NAME, |state, owed| state.add_timer(entry, key, timing, owed))
+        edit(Ref(scheduler), |state, pending| state.add_timer(entry, key, timing, pending))
     })
 }
 
@@ -188,7 +195,7 @@ pub unsafe extern "C" fn tn_scheduler_has_timer(
     key: *const c_void,
     key_size: usize,
 ) -> bool {
-    value("tn_scheduler_has_timer", || {
+    leaf_value("tn_scheduler_has_timer", || {
         // SAFETY: the host gives the key with its size.
         let key = unsafe { bytes(key, key_size, "key") }?;
         with(scheduler, |state| Ok(state.has_timer(target.addr(), key)))
@@ -204,11 +211,10 @@ pub unsafe extern "C" fn tn_scheduler_remove_timer(
     key: *const c_void,
     key_size: usize,
 ) -> bool {
-    const NAME: &str = "tn_scheduler_remove_timer";
-    value(NAME, || {
+    value("tn_scheduler_remove_timer", || {
         // SAFETY: the host gives the key with its size.
         let key = unsafe { bytes(key, key_size, "key") }?;
-        edit(Ref(scheduler), NAME, |state, owed| Ok(state.remove_timer(target.addr(), key, owed)))
+        edit(Ref(scheduler), |state, pending| Ok(state.remove_timer(target.addr(), key, pending)))
     })
 }
 

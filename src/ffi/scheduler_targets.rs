@@ -108,9 +108,8 @@ pub extern "C" fn tn_scheduler_remove_target_timers(
     scheduler: tn_ref,
     target: *const c_void,
 ) -> usize {
-    const NAME: &str = "tn_scheduler_remove_target_timers";
-    value(NAME, || {
-        edit(Ref(scheduler), NAME, |state, owed| Ok(state.remove_timers(target.addr(), owed)))
+    value("tn_scheduler_remove_target_timers", || {
+        edit(Ref(scheduler), |state, pending| Ok(state.remove_timers(target.addr(), pending)))
     })
 }
 
@@ -118,24 +117,23 @@ pub extern "C" fn tn_scheduler_remove_target_timers(
 /// added at that address afterwards is a new target. It may be called from the owner's destructor.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_scheduler_remove_target(scheduler: tn_ref, target: *const c_void) -> usize {
-    const NAME: &str = "tn_scheduler_remove_target";
-    value(NAME, || {
-        edit(Ref(scheduler), NAME, |state, owed| Ok(state.remove_target(target.addr(), owed)))
+    value("tn_scheduler_remove_target", || {
+        edit(Ref(scheduler), |state, pending| Ok(state.remove_target(target.addr(), pending)))
     })
 }
 
 /// Removes the updates from `min_priority` up (`INT32_MIN` for all), and returns how many.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_scheduler_remove_all_updates(scheduler: tn_ref, min_priority: i32) -> usize {
-    const NAME: &str = "tn_scheduler_remove_all_updates";
-    value(NAME, || {
-        edit(Ref(scheduler), NAME, |state, owed| Ok(state.remove_all_updates(min_priority, owed)))
+    value("tn_scheduler_remove_all_updates", || {
+        edit(Ref(scheduler), |state, pending| Ok(state.remove_all_updates(min_priority, pending)))
     })
 }
 
 /// Removes every timer, and returns how many.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_scheduler_remove_all_timers(scheduler: tn_ref) -> usize {
-    const NAME: &str = "tn_scheduler_remove_all_timers";
-    value(NAME, || edit(Ref(scheduler), NAME, |state, owed| Ok(state.remove_all_timers(owed))))
+    value("tn_scheduler_remove_all_timers", || {
+        edit(Ref(scheduler), |state, pending| Ok(state.remove_all_timers(pending)))
+    })
 }

@@ -1,13 +1,16 @@
-//! Single timers.
+//! # Timers
+//!
+//! A timer calls you once or repeatedly. Give it a target, and it ends when that object dies.
 
 use std::ffi::c_void;
 
-use super::boundary::{read_sized, required, store, value, value_quickly};
+use super::boundary::{required, store, value, value_with_fast_path};
 use super::{TN_NULL, tn_destructor, tn_ref, tn_selector, tn_timer};
-use crate::callback::Context;
+use crate::dispatch::Selector;
 use crate::error::{Error, Result};
+use crate::host::Context;
+use crate::host::sized::{self, first_released_through};
 use crate::object::Ref;
-use crate::object::dispatch::Selector;
 use crate::timers::event::{Callback, Event};
 use crate::timers::{Action, Spec, When, control, quick};
 
@@ -66,6 +69,7 @@ pub struct tn_timer_spec {
     /// running.
     pub cleanup: tn_destructor,
 }
+first_released_through!(tn_timer_spec, cleanup: tn_destructor);
 
 #[inline(always)]
 fn to_callback(callback: tn_timer_fn) -> Option<Callback> {
@@ -89,7 +93,7 @@ pub(super) unsafe fn read_spec(
     const KNOWN: u32 =
         TN_TIMER_ABSOLUTE | TN_TIMER_RETAIN_TARGET | TN_TIMER_CATCH_UP | TN_TIMER_SPREAD;
     // SAFETY: the caller's promise.
-    let spec = unsafe { read_sized(spec, "spec") }?;
+    let spec = unsafe { sized::read(spec, "spec") }?;
     if spec.flags & !KNOWN != 0 {
         let text = "`spec->flags` has the unknown bits {x}; expected TN_TIMER_* flags";
         return Err(Error::invalid(text).value((spec.flags & !KNOWN).into()));
@@ -131,17 +135,17 @@ pub unsafe extern "C" fn tn_timer_after(
 ) -> tn_timer {
     const NAME: &str = "tn_timer_after";
     #[inline(never)]
-    extern "C" fn in_full(queue: Ref, delay: u64, call: Option<Callback>, context: Context) -> u64 {
+    extern "C" fn general(queue: Ref, delay: u64, call: Option<Callback>, context: Context) -> u64 {
         value(NAME, || {
-            control::start(queue, &Spec::once(delay, required(call, "callback")?, context), NAME)
+            control::start(queue, &Spec::once(delay, required(call, "callback")?, context))
         })
     }
     let (queue, callback, context) = (Ref(queue), to_callback(callback), Context(context));
-    value_quickly(
+    value_with_fast_path(
         NAME,
         #[inline(always)]
         || quick::start_quickly(queue, delay, 0, callback?, context),
-        || in_full(queue, delay, callback, context),
+        || general(queue, delay, callback, context),
     )
 }
 
@@ -151,9 +155,9 @@ pub unsafe extern "C" fn tn_timer_after(
 pub unsafe extern "C" fn tn_timer_start(queue: tn_ref, spec: *const tn_timer_spec) -> tn_timer {
     const NAME: &str = "tn_timer_start";
     #[inline(never)]
-    unsafe extern "C" fn in_full(queue: Ref, spec: *const tn_timer_spec) -> tn_timer {
+    unsafe extern "C" fn general(queue: Ref, spec: *const tn_timer_spec) -> tn_timer {
         // SAFETY: the host passes NULL or a spec of the size that it states.
-        value(NAME, || control::start(queue, &unsafe { read_spec(spec, None) }?, NAME))
+        value(NAME, || control::start(queue, &unsafe { read_spec(spec, None) }?))
     }
     #[inline(always)]
     unsafe fn quickly(queue: Ref, spec: *const tn_timer_spec) -> Option<tn_timer> {
@@ -169,11 +173,11 @@ pub unsafe extern "C" fn tn_timer_start(queue: tn_ref, spec: *const tn_timer_spe
     }
     // SAFETY: as above.
     unsafe {
-        value_quickly(
+        value_with_fast_path(
             NAME,
             #[inline(always)]
             || quickly(Ref(queue), spec),
-            || in_full(Ref(queue), spec),
+            || general(Ref(queue), spec),
         )
     }
 }
@@ -187,9 +191,10 @@ pub unsafe extern "C" fn tn_timer_start_send(
     spec: *const tn_timer_spec,
     selector: tn_selector,
 ) -> tn_timer {
-    const NAME: &str = "tn_timer_start_send";
     // SAFETY: the host passes NULL or a spec of the size that it states.
-    value(NAME, || control::start(Ref(queue), &unsafe { read_spec(spec, Some(selector)) }?, NAME))
+    value("tn_timer_start_send", || {
+        control::start(Ref(queue), &unsafe { read_spec(spec, Some(selector)) }?)
+    })
 }
 
 /// Ends a timer. True if a call was pending, even one already due in this advance, a paused one or
@@ -198,18 +203,17 @@ pub unsafe extern "C" fn tn_timer_start_send(
 pub extern "C" fn tn_timer_cancel(queue: tn_ref, timer: tn_timer) -> bool {
     const NAME: &str = "tn_timer_cancel";
     #[inline(never)]
-    extern "C" fn in_full(queue: Ref, timer: tn_timer) -> bool {
+    extern "C" fn general(queue: Ref, timer: tn_timer) -> bool {
         value(NAME, || {
-            Ok(quick::cancel_quickly(queue, timer).is_some()
-                || control::cancel(queue, timer, NAME)?)
+            Ok(quick::cancel_quickly(queue, timer).is_some() || control::cancel(queue, timer)?)
         })
     }
     let queue = Ref(queue);
-    value_quickly(
+    value_with_fast_path(
         NAME,
         #[inline(always)]
         || quick::cancel_cheaply(queue, timer).map(|()| true),
-        || in_full(queue, timer),
+        || general(queue, timer),
     )
 }
 
@@ -219,29 +223,28 @@ pub extern "C" fn tn_timer_cancel(queue: tn_ref, timer: tn_timer) -> bool {
 pub extern "C" fn tn_timer_restart(queue: tn_ref, timer: tn_timer, delay: u64) -> bool {
     const NAME: &str = "tn_timer_restart";
     #[inline(never)]
-    extern "C" fn in_full(queue: Ref, timer: tn_timer, delay: u64) -> bool {
-        value(NAME, || restart(queue, timer, When::After(delay), NAME))
+    extern "C" fn general(queue: Ref, timer: tn_timer, delay: u64) -> bool {
+        value(NAME, || restart(queue, timer, When::After(delay)))
     }
     let queue = Ref(queue);
-    value_quickly(
+    value_with_fast_path(
         NAME,
         #[inline(always)]
         || quick::restart_cheaply(queue, timer, delay).map(|()| true),
-        || in_full(queue, timer, delay),
+        || general(queue, timer, delay),
     )
 }
 
 /// Like `tn_timer_restart`, with a time on the queue's clock.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_timer_restart_at(queue: tn_ref, timer: tn_timer, deadline: u64) -> bool {
-    const NAME: &str = "tn_timer_restart_at";
-    value(NAME, || restart(Ref(queue), timer, When::At(deadline), NAME))
+    value("tn_timer_restart_at", || restart(Ref(queue), timer, When::At(deadline)))
 }
 
 #[inline(always)]
-fn restart(queue: Ref, timer: tn_timer, when: When, function: &'static str) -> Result<bool> {
+fn restart(queue: Ref, timer: tn_timer, when: When) -> Result<bool> {
     Ok(quick::restart_quickly(queue, timer, when).is_some()
-        || control::restart(queue, timer, when, function)?)
+        || control::restart(queue, timer, when)?)
 }
 
 /// True if a call is pending, with the time until then in `*remaining`, which may be NULL: 0 if it
@@ -252,9 +255,8 @@ pub unsafe extern "C" fn tn_timer_remaining(
     timer: tn_timer,
     remaining: *mut u64,
 ) -> bool {
-    const NAME: &str = "tn_timer_remaining";
-    value(NAME, || {
-        let time = control::remaining(Ref(queue), timer, NAME)?;
+    value("tn_timer_remaining", || {
+        let time = control::remaining(Ref(queue), timer)?;
         // SAFETY: the host passes NULL or a place for the result.
         Ok(time.map(|time| unsafe { store(remaining, time) }).is_some())
     })
@@ -263,21 +265,18 @@ pub unsafe extern "C" fn tn_timer_remaining(
 /// Freezes the timer's remaining time. Pauses do not nest. Quiet false if no call is pending.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_timer_pause(queue: tn_ref, timer: tn_timer) -> bool {
-    const NAME: &str = "tn_timer_pause";
-    value(NAME, || control::set_timer_paused(Ref(queue), timer, true, NAME))
+    value("tn_timer_pause", || control::set_timer_paused(Ref(queue), timer, true))
 }
 
 /// Restarts a paused timer with the time that it had left, and leaves any other alone. Quiet false
 /// if no call is pending.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_timer_resume(queue: tn_ref, timer: tn_timer) -> bool {
-    const NAME: &str = "tn_timer_resume";
-    value(NAME, || control::set_timer_paused(Ref(queue), timer, false, NAME))
+    value("tn_timer_resume", || control::set_timer_paused(Ref(queue), timer, false))
 }
 
 /// Whether the timer is paused. Quiet false if it has ended.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_timer_is_paused(queue: tn_ref, timer: tn_timer) -> bool {
-    const NAME: &str = "tn_timer_is_paused";
-    value(NAME, || control::is_paused(Ref(queue), timer, NAME))
+    value("tn_timer_is_paused", || control::is_paused(Ref(queue), timer))
 }

@@ -1,12 +1,16 @@
-//! Timer queues.
+//! # Timer queues
+//!
+//! A queue holds up to millions of timers and calls them in exact order as you move its clock.
 
 use std::ffi::c_void;
 
-use super::boundary::{constructor, filler, slice, status, value, value_or, value_quickly};
+use super::boundary::{constructor, slice, status, value, value_or, value_with_fast_path};
 use super::timer::from_callback;
 use super::timer::tn_timer_event;
 use super::{TN_NEVER, tn_ref, tn_selector, tn_status, tn_timer, tn_timer_fn};
-use crate::object::{Held, Ref, owned};
+use crate::host::sized::{self, first_released_through};
+use crate::object::Ref;
+use crate::ownership::{self, CallGuard};
 use crate::sys;
 use crate::timers::event::Event;
 use crate::timers::{self, Action, Budget, Clock, Counters, Queue, When, control};
@@ -35,7 +39,7 @@ pub extern "C" fn tn_timers_create_realtime() -> tn_ref {
 /// The queue's clock: the time from which a delay would count.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_timers_now(queue: tn_ref) -> u64 {
-    value("tn_timers_now", || owned::with(Ref(queue), |queue: &mut Queue| Ok(queue.present())))
+    value("tn_timers_now", || ownership::with(Ref(queue), |queue: &mut Queue| Ok(queue.present())))
 }
 
 /// Moves the clock to `now` (never back), carries out what was posted, and calls what is due: in
@@ -50,15 +54,15 @@ pub extern "C" fn tn_timers_now(queue: tn_ref) -> u64 {
 pub extern "C" fn tn_timers_advance(queue: tn_ref, now: u64) -> usize {
     const NAME: &str = "tn_timers_advance";
     #[inline(never)]
-    extern "C" fn in_full(queue: Ref, now: u64) -> usize {
-        value(NAME, || timers::advance(queue, now, Budget::UNLIMITED, NAME))
+    extern "C" fn general(queue: Ref, now: u64) -> usize {
+        value(NAME, || timers::advance(queue, now, Budget::UNLIMITED))
     }
     let queue = Ref(queue);
-    value_quickly(
+    value_with_fast_path(
         NAME,
         #[inline(always)]
         || timers::advance_idly(queue, now).then_some(0),
-        || in_full(queue, now),
+        || general(queue, now),
     )
 }
 
@@ -74,22 +78,23 @@ pub extern "C" fn tn_timers_advance_within(
     max_calls: usize,
     max_time: u64,
 ) -> usize {
-    const NAME: &str = "tn_timers_advance_within";
-    value(NAME, || timers::advance(Ref(queue), now, Budget::new(max_calls, max_time), NAME))
+    value("tn_timers_advance_within", || {
+        timers::advance(Ref(queue), now, Budget::new(max_calls, max_time))
+    })
 }
 
 /// The exact time of the next call. `TN_NEVER` if there is none, or on error.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_timers_next_deadline(queue: tn_ref) -> u64 {
     value_or("tn_timers_next_deadline", TN_NEVER, || {
-        owned::with(Ref(queue), |queue: &mut Queue| Ok(queue.next_deadline()))
+        ownership::with(Ref(queue), |queue: &mut Queue| Ok(queue.next_deadline()))
     })
 }
 
 /// The number of timers with a call pending, paused ones included.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_timers_count(queue: tn_ref) -> usize {
-    value("tn_timers_count", || owned::with(Ref(queue), |queue: &mut Queue| Ok(queue.count())))
+    value("tn_timers_count", || ownership::with(Ref(queue), |queue: &mut Queue| Ok(queue.count())))
 }
 
 /// `tn_timer_cancel` for each of `timers`, in order and faster. Returns how many had a call
@@ -100,10 +105,9 @@ pub unsafe extern "C" fn tn_timers_cancel_many(
     timers: *const tn_timer,
     count: usize,
 ) -> usize {
-    const NAME: &str = "tn_timers_cancel_many";
-    value(NAME, || {
+    value("tn_timers_cancel_many", || {
         // SAFETY: the host passes `count` timers.
-        control::cancel_many(Ref(queue), unsafe { slice(timers, count, "timers") }?, NAME)
+        control::cancel_many(Ref(queue), unsafe { slice(timers, count, "timers") }?)
     })
 }
 
@@ -116,11 +120,10 @@ pub unsafe extern "C" fn tn_timers_restart_many(
     count: usize,
     delay: u64,
 ) -> usize {
-    const NAME: &str = "tn_timers_restart_many";
-    value(NAME, || {
+    value("tn_timers_restart_many", || {
         // SAFETY: the host passes `count` timers.
         let timers = unsafe { slice(timers, count, "timers") }?;
-        control::restart_many(Ref(queue), timers, |_| When::After(delay), NAME)
+        control::restart_many(Ref(queue), timers, |_| When::After(delay))
     })
 }
 
@@ -132,12 +135,11 @@ pub unsafe extern "C" fn tn_timers_restart_many_at(
     count: usize,
     deadlines: *const u64,
 ) -> usize {
-    const NAME: &str = "tn_timers_restart_many_at";
-    value(NAME, || {
+    value("tn_timers_restart_many_at", || {
         // SAFETY: the host passes `count` of each.
         let (timers, deadlines) =
             unsafe { (slice(timers, count, "timers")?, slice(deadlines, count, "deadlines")?) };
-        control::restart_many(Ref(queue), timers, |position| When::At(deadlines[position]), NAME)
+        control::restart_many(Ref(queue), timers, |position| When::At(deadlines[position]))
     })
 }
 
@@ -145,23 +147,20 @@ pub unsafe extern "C" fn tn_timers_restart_many_at(
 /// pending. The target may be dead or dying, which gives a quiet 0.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_timers_cancel_target(queue: tn_ref, target: tn_ref) -> usize {
-    const NAME: &str = "tn_timers_cancel_target";
-    value(NAME, || control::cancel_target(Ref(queue), Ref(target), NAME))
+    value("tn_timers_cancel_target", || control::cancel_target(Ref(queue), Ref(target)))
 }
 
 /// `tn_timer_pause` for each timer that `target` has now. Returns how many have a call pending,
 /// which is a quiet 0 for a dead target.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_timers_pause_target(queue: tn_ref, target: tn_ref) -> usize {
-    const NAME: &str = "tn_timers_pause_target";
-    value(NAME, || control::set_target_paused(Ref(queue), Ref(target), true, NAME))
+    value("tn_timers_pause_target", || control::set_target_paused(Ref(queue), Ref(target), true))
 }
 
 /// `tn_timer_resume` for each timer of `target`. Returns how many have a call pending.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_timers_resume_target(queue: tn_ref, target: tn_ref) -> usize {
-    const NAME: &str = "tn_timers_resume_target";
-    value(NAME, || control::set_target_paused(Ref(queue), Ref(target), false, NAME))
+    value("tn_timers_resume_target", || control::set_target_paused(Ref(queue), Ref(target), false))
 }
 
 /// Seeds the offsets of `TN_TIMER_SPREAD`. The same seed and the same starts give the same
@@ -169,7 +168,7 @@ pub extern "C" fn tn_timers_resume_target(queue: tn_ref, target: tn_ref) -> usiz
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_timers_set_seed(queue: tn_ref, seed: u64) -> tn_status {
     status("tn_timers_set_seed", || {
-        owned::with(Ref(queue), |queue: &mut Queue| {
+        ownership::with(Ref(queue), |queue: &mut Queue| {
             queue.set_seed(seed);
             Ok(())
         })
@@ -181,7 +180,7 @@ pub extern "C" fn tn_timers_set_seed(queue: tn_ref, seed: u64) -> tn_status {
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_timers_reserve(queue: tn_ref, capacity: usize) -> tn_status {
     status("tn_timers_reserve", || {
-        owned::with(Ref(queue), |queue: &mut Queue| queue.reserve(capacity))
+        ownership::with(Ref(queue), |queue: &mut Queue| queue.reserve(capacity))
     })
 }
 
@@ -190,7 +189,7 @@ pub extern "C" fn tn_timers_reserve(queue: tn_ref, capacity: usize) -> tn_status
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_timers_shrink(queue: tn_ref) -> tn_status {
     status("tn_timers_shrink", || {
-        owned::with(Ref(queue), |queue: &mut Queue| {
+        ownership::with(Ref(queue), |queue: &mut Queue| {
             queue.shrink();
             Ok(())
         })
@@ -211,13 +210,13 @@ pub struct tn_due_timer {
     /// What the callback would have got. The target is retained until the next pull.
     pub event: tn_timer_event,
 }
+first_released_through!(tn_due_timer, event: [u64; 5]);
 
 /// Starts an advance to `now` whose timers you take one at a time with `tn_timers_pull`, so that no
 /// frame of the library lies below your handlers. Posts are carried out here.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_timers_begin_pull(queue: tn_ref, now: u64) -> tn_status {
-    const NAME: &str = "tn_timers_begin_pull";
-    status(NAME, || timers::begin_pull(Ref(queue), now, NAME))
+    status("tn_timers_begin_pull", || timers::begin_pull(Ref(queue), now))
 }
 
 /// Hands out the next due timer, without calling it. Quiet false when none is left.
@@ -227,11 +226,10 @@ pub extern "C" fn tn_timers_begin_pull(queue: tn_ref, now: u64) -> tn_status {
 /// in order. A timer that is only ever pulled still needs a callback or a selector to start.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tn_timers_pull(queue: tn_ref, due: *mut tn_due_timer) -> bool {
-    const NAME: &str = "tn_timers_pull";
-    value(NAME, || {
+    value("tn_timers_pull", || {
         // SAFETY: the host passes NULL or a struct of the size that it states.
-        let fill = unsafe { filler(due, "due") }?;
-        let Some(firing) = timers::pull(Ref(queue), NAME)? else { return Ok(false) };
+        let fill = unsafe { sized::filler(due, "due") }?;
+        let Some(firing) = timers::pull(Ref(queue))? else { return Ok(false) };
         let (callback, selector) = match firing.action {
             Action::Call(callback) => (from_callback(callback), 0),
             Action::Send(selector) => (None, selector.id),
@@ -263,6 +261,7 @@ pub struct tn_timers_stats {
     /// The memory that the queue holds.
     pub bytes: u64,
 }
+first_released_through!(tn_timers_stats, bytes: u64);
 
 /// Reads the queue's counters.
 #[unsafe(no_mangle)]
@@ -270,11 +269,10 @@ pub unsafe extern "C" fn tn_timers_get_stats(
     queue: tn_ref,
     stats: *mut tn_timers_stats,
 ) -> tn_status {
-    const NAME: &str = "tn_timers_get_stats";
-    status(NAME, || {
+    status("tn_timers_get_stats", || {
         // SAFETY: the host passes NULL or a struct of the size that it states.
-        let fill = unsafe { filler(stats, "stats") }?;
-        let queue = Held::<Queue>::new(Ref(queue), NAME)?;
+        let fill = unsafe { sized::filler(stats, "stats") }?;
+        let queue = CallGuard::<Queue>::new(Ref(queue))?;
         let (backlog, backlog_bytes) = queue.shared().backlog();
         let mut state = queue.state();
         let Counters { fired, cancelled, missed, worst_lateness } = *state.counters();
@@ -296,7 +294,7 @@ pub unsafe extern "C" fn tn_timers_get_stats(
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_timers_reset_stats(queue: tn_ref) -> tn_status {
     status("tn_timers_reset_stats", || {
-        owned::with(Ref(queue), |queue: &mut Queue| {
+        ownership::with(Ref(queue), |queue: &mut Queue| {
             *queue.counters() = Counters::default();
             Ok(())
         })

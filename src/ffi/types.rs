@@ -1,4 +1,7 @@
-//! The handles and callbacks that several parts share.
+//! # Handles
+//!
+//! Everything that the library keeps for you is named by a number and never by a pointer. A number
+//! can be checked, so using one that has gone stale is a report and not a crash.
 
 use std::ffi::c_void;
 

@@ -1,11 +1,13 @@
-//! The version, of the header and of the library.
+//! # Version
+//!
+//! A program that was built against one release runs on every later one.
 
 use std::ffi::{CStr, c_char};
 
 /// The header's version. Later versions only add to the API.
 pub const TN_VERSION_MAJOR: u32 = 0;
 /// See `TN_VERSION_MAJOR`.
-pub const TN_VERSION_MINOR: u32 = 1;
+pub const TN_VERSION_MINOR: u32 = 2;
 /// See `TN_VERSION_MAJOR`.
 pub const TN_VERSION_PATCH: u32 = 0;
 /// The header's version as one number that grows.

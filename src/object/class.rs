@@ -2,12 +2,10 @@
 
 use std::ffi::{CStr, c_char, c_void};
 
-use super::directory::{Directory, Published};
-use super::hook::{Function, Hook};
-use super::{dispatch, owned};
-use crate::callback::HostFn;
+use crate::directory::{Directory, Published};
 use crate::error::{Error, Result, Status};
 use crate::fallible::{try_box, try_copy};
+use crate::host::{Function, Hook, HostFn};
 use crate::sync::{Mutex, lock};
 
 pub type Namer = unsafe extern "C" fn(data: *mut c_void) -> *const c_char;
@@ -34,7 +32,8 @@ static BUILT_IN: [Class; 5] = [
     Class::built_in(Kind::Mark, c"tn_mark"),
 ];
 
-/// The counted things that the library itself implements.
+/// The counted things that the library itself implements. The data of each starts with its
+/// destructor, so this part needs to know nothing else about them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Array = 1,
@@ -48,6 +47,13 @@ impl Kind {
     pub fn class(self) -> &'static Class {
         &BUILT_IN[self as usize - 1]
     }
+}
+
+/// # Safety
+/// `data` must be that of a built-in that has just died.
+unsafe extern "C" fn destroy_built_in(data: *mut c_void) {
+    // SAFETY: it starts with its own destructor.
+    unsafe { data.cast::<HostFn>().read()(data) }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -112,10 +118,17 @@ impl Class {
     }
 
     const fn built_in(kind: Kind, name: &'static CStr) -> Self {
-        Self::new(ClassId(kind as u32), name, Some(owned::destroy))
+        Self::new(ClassId(kind as u32), name, Some(destroy_built_in))
     }
 
-    pub fn create(name: &CStr, parent: ClassId, destructor: Option<HostFn>) -> Result<ClassId> {
+    /// `prepare` gets the new id and the parent before any other thread can find the class. It is
+    /// the last step that can fail.
+    pub fn create(
+        name: &CStr,
+        parent: ClassId,
+        destructor: Option<HostFn>,
+        prepare: impl FnOnce(ClassId, Option<&Self>) -> Result<()>,
+    ) -> Result<ClassId> {
         let parent = (parent != ClassId::NONE).then(|| parent.of_host()).transpose()?;
         let mut next_id = lock(&NEXT_ID);
         let id = ClassId(*next_id);
@@ -126,7 +139,7 @@ impl Class {
         let place = CLASSES.get_or_make(id.0)?;
         let name = try_copy(name.to_bytes_with_nul())?;
         let mut class = try_box(Self::new(id, c"", destructor))?;
-        dispatch::add_class(id, parent)?;
+        prepare(id, parent)?;
 
         class.name = CStr::from_bytes_until_nul(Box::leak(name)).unwrap_or_default();
         class.parent = parent;

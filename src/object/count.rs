@@ -1,21 +1,11 @@
 //! Retaining and releasing, by the host and by the library's holders.
 
-use super::handle::Ref;
-use super::observer::{self, Event};
-use super::report::{report, stale};
-use super::slot::{MAX_COUNT, Refusal, Slot, Word};
-use super::{life, table};
+use super::life;
+use super::lookup::stale;
+use super::observer::{self, Event, Holder};
+use super::report::report;
 use crate::error::{Error, Result, Status};
-
-/// Who has a reference that the host must not release.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Holder {
-    Pool,
-    Container,
-    Timer,
-    /// A function of the library, while it calls the host.
-    Call,
-}
+use crate::slots::{MAX_COUNT, Ref, Refusal, Slot, Word, table};
 
 #[inline(always)]
 pub fn is_alive(handle: Ref) -> bool {
@@ -29,14 +19,14 @@ pub fn retain_count(handle: Ref) -> u32 {
 
 /// One attempt that cannot fail or call out. After false, nothing has changed.
 #[inline(always)]
-pub fn retain_quickly(handle: Ref) -> bool {
-    table::slot(handle).is_some_and(|slot| slot.retain_quickly(handle))
+pub fn try_retain_fast(handle: Ref) -> bool {
+    table::slot(handle).is_some_and(|slot| slot.try_retain_fast(handle))
 }
 
 /// One attempt that cannot fail or call out. After false, nothing has changed.
 #[inline(always)]
-pub fn release_quickly(handle: Ref) -> bool {
-    table::slot(handle).is_some_and(|slot| slot.release_quickly(handle))
+pub fn try_release_fast(handle: Ref) -> bool {
+    table::slot(handle).is_some_and(|slot| slot.try_release_fast(handle))
 }
 
 pub fn retain(handle: Ref) -> Result<()> {
@@ -48,11 +38,11 @@ pub fn try_retain(handle: Ref) -> Result<bool> {
     unless_gone(retain(handle))
 }
 
-/// Retains for a holder, which must `let_go` once. Never calls the host.
+/// Retains for a holder, which must `release_held` once. Never calls the host.
 #[inline(always)]
 pub fn hold(handle: Ref, holder: Holder) -> Result<()> {
     match table::slot(handle) {
-        Some(slot) if slot.retain_quickly(handle) => slot,
+        Some(slot) if slot.try_retain_fast(handle) => slot,
         _ => retain_for(handle, Some(holder))?,
     }
     .add_holder();
@@ -82,9 +72,9 @@ fn retain_for(handle: Ref, holder: Option<Holder>) -> Result<&'static Slot> {
     Ok(slot)
 }
 
-/// Hands one of the host's references to a pool, which must `let_go` once.
+/// Hands one of the host's references to a pool, which must `release_held` once.
 #[inline(always)]
-pub fn adopt(handle: Ref) -> Result<()> {
+pub fn hand_to_pool(handle: Ref) -> Result<()> {
     let slot = table::slot(handle).ok_or_else(|| stale(handle))?;
     let word = slot.live_word(handle).ok_or_else(|| stale(handle))?;
     if u64::from(slot.holders()) >= MAX_COUNT {
@@ -106,37 +96,39 @@ pub fn release(handle: Ref) -> Result<()> {
     Ok(())
 }
 
-/// Releases a holder's reference, skipping a forgotten object. An over-release is reported in
-/// the name of `function`. May run destructors: hold no lock and no borrow.
+/// Releases a holder's reference, skipping a forgotten object and reporting an over-release.
+/// May run destructors: hold no lock and no borrow.
 #[inline]
-pub fn let_go(handle: Ref, holder: Holder, function: &'static str) {
+pub fn release_held(handle: Ref, holder: Holder) {
     let Some(slot) = table::slot(handle) else { return };
     match slot.release_held(handle) {
         Ok(word) => after_release(handle, slot, word, Some(holder)),
-        Err(Refusal::Held) => report_surplus(handle, function),
+        Err(Refusal::Held) => report_surplus(handle),
         Err(Refusal::Stale | Refusal::Full) => {}
     }
 }
 
-/// Like `let_go`, where the reference is seldom the last and the object cannot have been forgotten.
+/// Like `release_held`, for a running call's hold on a built-in. That is seldom the last reference, and
+/// a built-in cannot have been forgotten.
 #[inline(always)]
-pub(super) fn let_go_of_built_in(handle: Ref, slot: &Slot, function: &'static str) {
+pub fn release_held_by_call(handle: Ref) {
     #[cold]
-    fn in_full(handle: Ref, slot: &Slot, function: &'static str) {
+    fn general(handle: Ref, slot: &Slot) {
         match slot.release(handle) {
             Ok(word) => after_release(handle, slot, word, Some(Holder::Call)),
-            Err(_) => report_surplus(handle, function),
+            Err(_) => report_surplus(handle),
         }
     }
+    let Some(slot) = table::slot(handle) else { return };
     slot.remove_holder();
-    if !slot.release_quickly(handle) {
-        in_full(handle, slot, function);
+    if !slot.try_release_fast(handle) {
+        general(handle, slot);
     }
 }
 
 #[inline(always)]
 fn after_release(handle: Ref, slot: &Slot, word: Word, holder: Option<Holder>) {
-    /// Apart, so that the usual path keeps nothing across a call.
+    /// Kept out of line, so that the usual path need not save registers for the observer's call.
     #[cold]
     #[inline(never)]
     fn tracked(handle: Ref, slot: &Slot, word: Word, holder: Option<Holder>) {
@@ -153,10 +145,10 @@ fn after_release(handle: Ref, slot: &Slot, word: Word, holder: Option<Holder>) {
 }
 
 #[cold]
-fn report_surplus(handle: Ref, function: &'static str) {
+fn report_surplus(handle: Ref) {
     let text = "was released or autoreleased more often than it was retained; \
                 it stays alive until its last holder lets go";
-    report(function, Error::new(Status::OverRelease, text).about(handle));
+    report(Error::new(Status::OverRelease, text).about(handle));
 }
 
 #[cold]

@@ -6,8 +6,7 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use super::handle::Ref;
-use super::table;
+use crate::slots::{Ref, table};
 use crate::sync::{Mutex, lock};
 
 const RING: usize = 1 << 16;

@@ -1,22 +1,27 @@
 //! Looking at every live object while other threads run, without changing any count.
 //!
 //! The inspector publishes the handle that it is looking at, and a thread that ends that object
-//! waits before the destructors run or the host frees the memory.
+//! waits before the destructors run or the host frees the memory. Each side writes its own word
+//! and then reads the other's, so at least one of them sees the other.
 
 use std::cell::Cell;
 use std::sync::atomic::Ordering::{Release, SeqCst};
-use std::sync::atomic::{AtomicU64, fence};
 
-use super::handle::Ref;
-use super::table::{self, Object};
+use super::lookup::{Object, object_in};
 use crate::error::{Error, Result, Status};
+use crate::slots::{Ref, Slot, table};
+use crate::sync::checked::{AtomicU64, fence, global, rely_on_seq_cst, yield_now};
 use crate::sync::{Mutex, MutexGuard, lock};
 
 static TURN: Mutex<()> = Mutex::new(());
-static OBSERVED: AtomicU64 = AtomicU64::new(0);
+
+global! {
+    /// The handle under inspection, or 0.
+    static INSPECTED: AtomicU64 = AtomicU64::new(0);
+}
 
 thread_local! {
-    static INSPECTING: Cell<bool> = const { Cell::new(false) };
+    static IS_INSPECTOR: Cell<bool> = const { Cell::new(false) };
 }
 
 /// The right to inspect, which one thread has at a time.
@@ -26,7 +31,7 @@ pub struct Inspector {
 
 impl Inspector {
     pub fn begin() -> Result<Self> {
-        if INSPECTING.replace(true) {
+        if IS_INSPECTOR.replace(true) {
             return Err(Error::new(Status::Busy, "a class's hook cannot start another report"));
         }
         Ok(Self { _turn: lock(&TURN) })
@@ -35,41 +40,68 @@ impl Inspector {
     /// `None` where `begin` would fail or wait.
     pub(super) fn try_begin() -> Option<Self> {
         let turn = TURN.try_lock().ok()?;
-        INSPECTING.set(true);
+        IS_INSPECTOR.set(true);
         Some(Self { _turn: turn })
     }
 
     /// Runs `look` while the object's memory cannot go away. `None` if it is gone already.
     pub fn inspect<R>(&mut self, handle: Ref, look: impl FnOnce(Object) -> R) -> Option<R> {
-        OBSERVED.store(handle.0, Release);
-        fence(SeqCst);
-        let result = table::look_up(handle).ok().map(look);
-        OBSERVED.store(0, Release);
-        result
+        inspect_slot(handle, table::slot(handle)?, look)
     }
 }
 
 impl Drop for Inspector {
     fn drop(&mut self) {
-        OBSERVED.store(0, Release);
-        INSPECTING.set(false);
+        // After a panic in `look`, the object's thread would otherwise wait for ever.
+        INSPECTED.store(0, Release);
+        IS_INSPECTOR.set(false);
     }
 }
 
-/// What is alive as the walk passes it, in the order of `Ref::index`.
-pub fn live_handles() -> impl Iterator<Item = Ref> {
-    table::occupants()
+fn inspect_slot<R>(handle: Ref, slot: &Slot, look: impl FnOnce(Object) -> R) -> Option<R> {
+    INSPECTED.store(handle.0, Release);
+    fence(SeqCst);
+    let result = slot.live_word(handle).map(|_| look(object_in(slot)));
+    INSPECTED.store(0, Release);
+    result
 }
 
+/// For the thread that has just ended the object.
 #[inline(always)]
-pub(super) fn wait_until_unobserved(handle: Ref) {
+pub(super) fn wait_for_inspector(handle: Ref) {
     #[cold]
     fn wait(handle: Ref) {
-        while !INSPECTING.get() && OBSERVED.load(SeqCst) == handle.0 {
-            std::thread::yield_now();
+        // A hook that ends the object that it was given would wait for itself.
+        while !IS_INSPECTOR.get() && INSPECTED.load(SeqCst) == handle.0 {
+            yield_now();
         }
     }
-    if OBSERVED.load(SeqCst) == handle.0 {
+    rely_on_seq_cst();
+    if INSPECTED.load(SeqCst) == handle.0 {
         wait(handle);
+    }
+}
+
+#[cfg(test)]
+mod models {
+    use loom::cell::Cell;
+    use loom::sync::Arc;
+
+    use super::*;
+
+    #[test]
+    fn an_object_is_never_destroyed_under_inspection() {
+        loom::model(|| {
+            let shared = Arc::new((Slot::default(), Cell::new("whole")));
+            let handle = Ref::new(1, 0, 16);
+            shared.0.publish(handle, 0, std::ptr::null_mut(), false);
+            let theirs = shared.clone();
+            let inspector =
+                loom::thread::spawn(move || inspect_slot(handle, &theirs.0, |_| theirs.1.get()));
+            shared.0.release(handle).unwrap();
+            wait_for_inspector(handle);
+            shared.1.set("destroyed");
+            assert_ne!(inspector.join().unwrap(), Some("destroyed"));
+        });
     }
 }

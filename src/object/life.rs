@@ -6,32 +6,31 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use super::blocks::Storage;
-use super::class::{Class, ClassId};
-use super::free_slots::Slots;
-use super::handle::Ref;
-use super::local::{self, Local, SHARED_SLOTS};
+use super::class::Class;
+use super::local::{self, Local};
+use super::lookup::{self, object_in, storage_in};
 use super::observer::{self, Event};
-use super::slot::{Slot, Word};
-use super::table::{self, Table};
-use super::{deaths, inspect};
+use super::{deaths, inspect, watch};
 use crate::error::{Error, Result};
-use crate::sys::{heap, thread};
+use crate::host::call_out;
+use crate::slots::table::{self, DyingQueue, Table};
+use crate::slots::{Ref, Slot, SlotCache, Word};
+use crate::sys::{Nesting, heap, thread};
 
 const MAX_NESTING: u32 = 128;
 
 static FORGOTTEN_WHILE_HELD: AtomicU64 = AtomicU64::new(0);
 
-/// The destructions under way on this thread, and a queue of those that would nest too deeply.
-/// The queue runs through the dead slots.
-struct Nesting {
-    depth: Cell<u32>,
-    first_waiting: Cell<u32>,
-    last_waiting: Cell<u32>,
+/// The destructions that are under way on a thread.
+struct Destructions {
+    nesting: Nesting<MAX_NESTING>,
+    /// Those that would have nested too deeply. The deepest one finishes them after its own.
+    waiting: Cell<DyingQueue>,
 }
 
 thread_local! {
-    static NESTING: Nesting = const {
-        Nesting { depth: Cell::new(0), first_waiting: Cell::new(0), last_waiting: Cell::new(0) }
+    static DESTRUCTIONS: Destructions = const {
+        Destructions { nesting: Nesting::new(), waiting: Cell::new(DyingQueue::EMPTY) }
     };
 }
 
@@ -79,9 +78,9 @@ fn publish(
     data: *mut c_void,
     tracked: bool,
 ) -> Result<Ref> {
-    let (index, slot) = local.slots.take(&SHARED_SLOTS, &Table)?;
+    let (index, slot) = local.slots.take(&Table)?;
     let handle = Ref::new(index, slot.generation(), class.id.0);
-    slot.publish(handle, table::pack_info(class.id, storage), data, tracked);
+    slot.publish(handle, lookup::pack_info(class.id, storage), data, tracked);
     local.count(1);
     if tracked {
         observer::tell(handle, Event::Created, 1);
@@ -89,13 +88,13 @@ fn publish(
     Ok(handle)
 }
 
-/// Ends a plain object at any count, without its destructors.
+/// Ends an object of the host's at any count, without its destructors.
 pub fn forget(handle: Ref) -> Result<()> {
     if handle.is_null() || table::has_died(handle) {
         return Ok(());
     }
-    table::look_up_plain(handle)?;
-    let slot = Table.at(handle.index());
+    lookup::look_up_host_object(handle)?;
+    let Some(slot) = table::slot(handle) else { return Ok(()) };
     let Some(word) = slot.kill(handle) else { return Ok(()) };
     if slot.holders() != 0 {
         FORGOTTEN_WHILE_HELD.fetch_add(1, Release);
@@ -117,9 +116,10 @@ pub fn forgotten_while_held() -> u64 {
 
 #[inline(always)]
 fn announce_death(handle: Ref, word: Word) {
-    inspect::wait_until_unobserved(handle);
+    inspect::wait_for_inspector(handle);
     if word.is_watched() {
         deaths::record(handle);
+        watch::announce_death(handle);
     }
 }
 
@@ -127,7 +127,7 @@ fn announce_death(handle: Ref, word: Word) {
 #[inline]
 pub(super) fn destroy(handle: Ref, slot: &Slot, word: Word) {
     announce_death(handle, word);
-    if table::unpack_info(slot.info()).0.class().has_destructors() {
+    if object_in(slot).class.class().has_destructors() {
         destroy_nested(handle, slot);
     } else {
         recycle(handle, slot, 1);
@@ -137,38 +137,52 @@ pub(super) fn destroy(handle: Ref, slot: &Slot, word: Word) {
 fn destroy_nested(handle: Ref, slot: &Slot) {
     // A destructor may look at the live count.
     local::count_death();
-    NESTING.with(|nesting| {
-        let depth = nesting.depth.get();
-        if depth == MAX_NESTING {
-            return nesting.enqueue(handle.index(), slot);
+    DESTRUCTIONS.with(|destructions| {
+        let finished = destructions.nesting.run(|depth| {
+            run_destructors(handle, slot);
+            if depth == MAX_NESTING {
+                destructions.finish_waiting();
+            }
+        });
+        if finished.is_none() {
+            destructions.edit_waiting(|waiting| waiting.push(handle.index()));
         }
-        nesting.depth.set(depth + 1);
-        run_destructors(handle, slot);
-        while depth == 0
-            && let Some((index, slot)) = nesting.dequeue()
-        {
-            run_destructors(Ref::new(index, slot.generation() - 1, ClassId::NONE.0), slot);
-        }
-        nesting.depth.set(depth);
     });
+}
+
+impl Destructions {
+    #[cold]
+    fn finish_waiting(&self) {
+        while let Some((handle, slot)) = self.edit_waiting(DyingQueue::pop) {
+            run_destructors(handle, slot);
+        }
+    }
+
+    fn edit_waiting<R>(&self, edit: impl FnOnce(&mut DyingQueue) -> R) -> R {
+        let mut waiting = self.waiting.get();
+        let result = edit(&mut waiting);
+        self.waiting.set(waiting);
+        result
+    }
 }
 
 #[inline(always)]
 fn run_destructors(handle: Ref, slot: &Slot) {
+    let object = object_in(slot);
     // SAFETY: promised to `wrap` or `allocate`; only the last release gets here.
-    unsafe { table::unpack_info(slot.info()).0.class().destroy(slot.data()) };
+    call_out(|| unsafe { object.class.class().destroy(object.data) });
     recycle(handle, slot, 0);
 }
 
 /// Frees a dead object's block and slot. `deaths` is 1 if it is still in the live count.
 #[inline(always)]
 fn recycle(handle: Ref, slot: &Slot, deaths: isize) {
-    let (storage, data) = (table::unpack_info(slot.info()).1, slot.data());
+    let (storage, data) = (storage_in(slot), slot.data());
     slot.set_generation(handle.generation() + 1);
     let cached = thread::with(|local: &Local| {
         local.count(-deaths);
-        if Slot::outlasts(handle) {
-            local.slots.give(&SHARED_SLOTS, &Table, handle.index(), slot);
+        if Slot::is_reusable_after(handle) {
+            local.slots.give(&Table, handle.index(), slot);
         }
         if storage != Storage::HOST {
             // SAFETY: the dead object's own block.
@@ -178,30 +192,14 @@ fn recycle(handle: Ref, slot: &Slot, deaths: isize) {
     });
     if cached.is_err() {
         local::count_without_local(-deaths);
-        if Slot::outlasts(handle) {
-            SHARED_SLOTS.give(&Table, handle.index());
+        if Slot::is_reusable_after(handle) {
+            let cache = SlotCache::default();
+            cache.give(&Table, handle.index(), slot);
+            cache.flush(&Table);
         }
         if storage != Storage::HOST {
             // SAFETY: as above.
             unsafe { heap::free(data) };
         }
-    }
-}
-
-impl Nesting {
-    fn enqueue(&self, index: u32, slot: &Slot) {
-        slot.set_link(0);
-        match self.first_waiting.get() {
-            0 => self.first_waiting.set(index),
-            _ => Table.at(self.last_waiting.get()).set_link(index),
-        }
-        self.last_waiting.set(index);
-    }
-
-    fn dequeue(&self) -> Option<(u32, &'static Slot)> {
-        let index = Some(self.first_waiting.get()).filter(|&index| index != 0)?;
-        let slot = Table.at(index);
-        self.first_waiting.set(slot.link());
-        Some((index, slot))
     }
 }

@@ -1,43 +1,54 @@
-//! What each thread keeps for objects, and the register of the threads that are running.
+//! What each thread keeps for objects: its caches, and its share of the live count.
 
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicIsize, AtomicU64};
+use std::ptr::NonNull;
+use std::sync::atomic::AtomicIsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::blocks::BlockCache;
-use super::free_slots::{SharedSlots, SlotCache};
-use super::table::Table;
 use crate::error::Result;
 use crate::fallible::try_box;
+use crate::slots::SlotCache;
+use crate::slots::table::Table;
 use crate::sync::{Mutex, lock};
 use crate::sys::thread::{self, PerThread, Stage};
 
-pub(super) static SHARED_SLOTS: SharedSlots = SharedSlots(Mutex::new(0));
-static REGISTER: Mutex<Register> =
-    Mutex::new(Register { running: Vec::new(), last_serial: 0, balance: 0 });
-static THREADS_ENDED: AtomicU64 = AtomicU64::new(0);
+static BALANCES: Mutex<Balances> = Mutex::new(Balances { threads: Vec::new(), rest: 0 });
 
-pub(super) struct Register {
-    /// Sorted by serial. Each is boxed by its thread's `Local`, which removes it before freeing it.
-    running: Vec<&'static Record>,
-    last_serial: u64,
-    /// The balances of the threads that have no record.
-    balance: isize,
+/// The live count is their sum, so that making an object writes to no shared cache line.
+struct Balances {
+    threads: Vec<BalancePointer>,
+    /// That of the threads which have ended, or had no memory for one of their own.
+    rest: isize,
 }
 
 /// Padded so that two threads never write to one cache line.
 #[repr(C)]
-struct Record {
+struct Balance {
     _before: [u8; 56],
-    serial: u64,
-    /// Objects made minus objects ended, by this thread. Only it writes here.
-    balance: AtomicIsize,
+    /// Objects made minus objects ended, by one thread. Only that thread writes here.
+    value: AtomicIsize,
     _after: [u8; 56],
+}
+
+/// A `Local` owns the balance, and takes the other copy out of `BALANCES` before it frees it.
+#[derive(Clone, Copy, PartialEq)]
+struct BalancePointer(NonNull<Balance>);
+
+// SAFETY: other threads only read the atomic.
+unsafe impl Send for BalancePointer {}
+
+impl BalancePointer {
+    #[inline(always)]
+    fn value(&self) -> &AtomicIsize {
+        // SAFETY: both copies of the pointer are gone before the balance is freed.
+        &unsafe { self.0.as_ref() }.value
+    }
 }
 
 pub(super) struct Local {
     pub slots: SlotCache,
     pub blocks: BlockCache,
-    record: &'static Record,
+    balance: BalancePointer,
 }
 
 // SAFETY: nothing else uses this stage.
@@ -45,62 +56,41 @@ unsafe impl PerThread for Local {
     const STAGE: Stage = Stage::Objects;
 
     fn begin() -> Result<Self> {
-        let mut register = lock(&REGISTER);
-        register.running.try_reserve(1)?;
-        register.last_serial += 1;
-        let record = &*Box::leak(try_box(Record {
-            _before: [0; 56],
-            serial: register.last_serial,
-            balance: AtomicIsize::new(0),
-            _after: [0; 56],
-        })?);
-        register.running.push(record);
-        Ok(Self { slots: SlotCache::default(), blocks: BlockCache::new(), record })
+        let mut balances = lock(&BALANCES);
+        balances.threads.try_reserve(1)?;
+        let balance = Balance { _before: [0; 56], value: AtomicIsize::new(0), _after: [0; 56] };
+        let balance = BalancePointer(NonNull::from(Box::leak(try_box(balance)?)));
+        balances.threads.push(balance);
+        Ok(Self { slots: SlotCache::default(), blocks: BlockCache::new(), balance })
     }
 
     fn end(&self) {
-        self.slots.flush(&SHARED_SLOTS, &Table);
+        self.slots.flush(&Table);
     }
 }
 
 impl Drop for Local {
     fn drop(&mut self) {
-        let mut register = lock(&REGISTER);
-        register.running.retain(|record| record.serial != self.record.serial);
-        register.balance += self.record.balance.load(Relaxed);
-        THREADS_ENDED.fetch_add(1, Release);
-        // SAFETY: leaked by `begin`; the register's reference, the only other one, is gone.
-        drop(unsafe { Box::from_raw(std::ptr::from_ref(self.record).cast_mut()) });
+        let mut balances = lock(&BALANCES);
+        balances.threads.retain(|&balance| balance != self.balance);
+        balances.rest += self.balance.value().load(Relaxed);
+        // SAFETY: this is the pointer of the box that `begin` leaked, and the last copy of it.
+        drop(unsafe { Box::from_raw(self.balance.0.as_ptr()) });
     }
 }
 
 impl Local {
-    /// Never 0, and never another thread's, even a dead one's.
-    pub fn serial(&self) -> u64 {
-        self.record.serial
-    }
-
     #[inline(always)]
     pub fn count(&self, change: isize) {
-        let balance = &self.record.balance;
+        let balance = self.balance.value();
         balance.store(balance.load(Relaxed).wrapping_add(change), Relaxed);
-    }
-}
-
-impl Register {
-    pub fn with<R>(work: impl FnOnce(&Self) -> R) -> R {
-        work(&lock(&REGISTER))
-    }
-
-    pub fn is_running(&self, serial: u64) -> bool {
-        self.running.binary_search_by_key(&serial, |record| record.serial).is_ok()
     }
 }
 
 /// For a thread that could not get a `Local`.
 #[cold]
 pub(super) fn count_without_local(change: isize) {
-    lock(&REGISTER).balance += change;
+    lock(&BALANCES).rest += change;
 }
 
 #[inline(always)]
@@ -110,13 +100,8 @@ pub(super) fn count_death() {
     }
 }
 
-#[inline(always)]
-pub(super) fn threads_ended() -> u64 {
-    THREADS_ENDED.load(Acquire)
-}
-
 pub fn live_count() -> usize {
-    let register = lock(&REGISTER);
-    let balances = register.running.iter().map(|record| record.balance.load(Relaxed));
-    balances.fold(register.balance, isize::wrapping_add).max(0) as usize
+    let balances = lock(&BALANCES);
+    let threads = balances.threads.iter().map(|balance| balance.value().load(Relaxed));
+    threads.fold(balances.rest, isize::wrapping_add).max(0) as usize
 }

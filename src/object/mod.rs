@@ -1,35 +1,50 @@
-//! Counted objects behind handles, their classes and their methods.
+//! Counted objects: making them, counting them and destroying them.
+//!
+//! # Ground rules
+//!
+//! - Any thread may use any object. Only retains and releases may race with its death.
+//! - The thread whose release takes the count to 0 destroys the object, at once.
+//! - A reference that the library keeps belongs to a [`Holder`]. The host cannot release it.
+//! - Destroying an object never allocates, and takes bounded stack.
+//! - A higher part hears of objects through a hook: `observer` for diagnostics, and `watch` for
+//!   queues and schedulers.
+//!
+//! # The life of an object
+//!
+//! | State | Its handle | Entered by |
+//! |---|---|---|
+//! | Alive | Works | `wrap` or `allocate` |
+//! | Dying | Is stale; the destructors are running or waiting to | The last release |
+//! | Dead | Is stale; the slot may be another object's | The destructors' return, or `forget` |
+//!
+//! Each file uses only those above it in this list: `class`, `blocks`, `lookup`, `type_name`,
+//! `inspect`, `observer`, `report`, `watch`, `local`, `life`, `count`.
 
 mod blocks;
 pub mod class;
 mod count;
 mod deaths;
-mod directory;
-pub mod dispatch;
-mod free_slots;
-pub mod handle;
-mod hook;
 pub mod inspect;
 mod life;
 mod local;
+mod lookup;
 pub mod observer;
-pub mod owned;
 mod report;
-mod slot;
-mod table;
 mod type_name;
+pub mod watch;
 
 pub use class::{Class, ClassId, Kind};
 pub use count::{
-    Holder, adopt, hold, is_alive, let_go, release, release_quickly, retain, retain_count,
-    retain_quickly, try_hold, try_retain,
+    hand_to_pool, hold, is_alive, release, release_held, release_held_by_call, retain,
+    retain_count, try_hold, try_release_fast, try_retain, try_retain_fast,
 };
-pub use deaths::{Deaths, Died, watch};
-pub use handle::Ref;
+pub use deaths::{Deaths, Died, watch as log_death};
 pub use life::{allocate, forget, forgotten_while_held, wrap};
 pub use local::live_count;
-pub use observer::is_tracking;
-pub use owned::{Held, Owned};
-pub use report::{name_of, report, report_text, stale};
-pub use table::{Object, class_of, has_died, is_dying, look_up, look_up_plain, prefetch};
+pub use lookup::{Object, class_of, look_up, look_up_host_object, stale};
+pub use observer::{Holder, is_tracking};
+pub use report::{name_of, report, report_text};
 pub use type_name::TypeName;
+
+pub use crate::slots::Ref;
+pub use crate::slots::table::{has_died, is_dying, live_handles, prefetch};

@@ -1,19 +1,29 @@
 //! The hook through which diagnostics follow objects.
 
 use std::fmt;
-use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use once_cell::race::OnceRef;
+
 use super::class::Class;
-use super::count::Holder;
-use super::handle::Ref;
-use super::table::{self, Object};
+use super::lookup::{Object, object_in};
 use super::type_name::TypeName;
 use crate::error::Text;
+use crate::slots::{Ref, table};
 
-static OBSERVER: OnceLock<&'static dyn Observer> = OnceLock::new();
+static OBSERVER: OnceRef<'static, &'static dyn Observer> = OnceRef::new();
 static ACTIVE: AtomicBool = AtomicBool::new(false);
+
+/// Who has a reference that the host must not release.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Holder {
+    Pool,
+    Container,
+    Timer,
+    /// A function of the library, while it calls the host.
+    Call,
+}
 
 /// A holder of `None` is the host itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,8 +41,11 @@ pub trait Observer: Sync {
     /// Whether a new object of this class is to be tracked.
     fn wants(&self, class: &Class) -> bool;
 
-    /// `count` is the count after the event. `whole` is the object if its namer may be asked.
-    fn observe(&self, handle: Ref, event: Event, count: u32, whole: Option<Object>);
+    /// `count` is the count after the event.
+    ///
+    /// # Safety
+    /// `whole` is given only if its namer may be asked for the length of the call.
+    unsafe fn observe(&self, handle: Ref, event: Event, count: u32, whole: Option<Object>);
 
     /// What the object was called at its latest event.
     fn last_name(&self, handle: Ref) -> Option<TypeName>;
@@ -42,7 +55,7 @@ pub trait Observer: Sync {
 }
 
 /// The first observer stays for good. It is offered new objects only while it is `active`.
-pub fn install(observer: &'static dyn Observer, active: bool) {
+pub fn install(observer: &'static &'static dyn Observer, active: bool) {
     OBSERVER.get_or_init(|| observer);
     ACTIVE.store(active, Relaxed);
 }
@@ -68,15 +81,16 @@ pub(super) fn wants(class: &Class) -> bool {
 #[inline(never)]
 pub(super) fn tell(handle: Ref, event: Event, count: u32) {
     let Some(observer) = OBSERVER.get() else { return };
-    // The host may be constructing or destroying it, and after any release but the last it is
-    // another thread's to destroy.
+    // A namer needs the whole object. At its creation or a forget, the host is in the middle of a
+    // constructor or a destructor. After any release but the last, another thread may destroy it.
     let is_whole = match event {
         Event::Created | Event::Forgotten => false,
         Event::Retained(_) | Event::Autoreleased => true,
         Event::Released(_) => count == 0,
     };
-    let whole = table::slot(handle).filter(|_| is_whole).map(table::object_in);
-    observer.observe(handle, event, count, whole);
+    let whole = table::slot(handle).filter(|_| is_whole).map(object_in);
+    // SAFETY: in the cases chosen above, this thread has a reference or is about to destroy it.
+    unsafe { observer.observe(handle, event, count, whole) };
 }
 
 pub(super) fn last_name(handle: Ref) -> Option<TypeName> {

@@ -4,9 +4,9 @@ use std::ffi::CStr;
 use std::fmt;
 
 use super::class::{Class, ClassId};
-use super::handle::Ref;
-use super::table::{self, Object};
+use super::lookup::{Object, look_up};
 use crate::error::Plain;
+use crate::slots::{Ref, table};
 
 /// Cheap to take and to keep: a C++ name is demangled only when it is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,8 +20,11 @@ impl TypeName {
         Self { text: class.name, from_namer: false }
     }
 
-    /// Asks the class's namer, so the object must not die meanwhile and no borrow may be held.
-    pub fn of_object(object: Object) -> Self {
+    /// Asks the class's namer.
+    ///
+    /// # Safety
+    /// The object's destructors must not have begun, and must not begin meanwhile.
+    pub unsafe fn of(object: Object) -> Self {
         let class = object.class.class();
         // SAFETY: `set_namer` was promised that it accepts the data of a live object and that its
         // answer is null or lasts.
@@ -34,7 +37,7 @@ impl TypeName {
 
     /// The class that a handle was issued for, live or dead, without calling the host.
     pub fn of_handle(handle: Ref) -> Option<Self> {
-        let class = match table::look_up(handle) {
+        let class = match look_up(handle) {
             Ok(object) => object.class,
             Err(_) if table::has_died(handle) => ClassId(handle.class_hint()?),
             Err(_) => return None,

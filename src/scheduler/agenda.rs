@@ -12,7 +12,7 @@ use crate::error::Result;
 
 /// A timer's place in a frame. Both numbers start at 1 and are never reused.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub struct TurnOrder {
     pub group: u64,
     pub timer: u64,
 }
@@ -20,7 +20,7 @@ pub struct Place {
 /// It outlives a removed timer: the timer now at `timer`, if any, then has another place.
 #[derive(Clone, Copy)]
 pub struct Turn {
-    pub place: Place,
+    pub place: TurnOrder,
     pub timer: TimerId,
 }
 

@@ -3,77 +3,59 @@
 use std::ffi::c_void;
 
 use super::slab::{Id, Slab};
-use crate::callback::{Call, Context, HostFn};
 use crate::error::Result;
+use crate::host::{Callable, Cleanup, HostCallback};
 use crate::sys::prefetch;
 
 pub type FrameFn = unsafe extern "C" fn(context: *mut c_void, delta: f64);
 
-/// A callback as the host hands it over.
-pub struct Offer {
-    function: FrameFn,
-    context: Context,
-    cleanup: Call,
-}
-
-impl Offer {
-    /// # Safety
-    /// The host must have given both functions to be called with `context`.
-    pub unsafe fn new(function: FrameFn, context: Context, cleanup: Option<HostFn>) -> Self {
-        // SAFETY: the caller's promise.
-        Self { function, context, cleanup: unsafe { Call::new(cleanup, context) } }
-    }
-}
-
 /// An accepted callback. It ends in [`Cleanups::retire`].
 #[derive(Clone, Copy)]
 pub struct Callback {
-    function: FrameFn,
-    context: Context,
-    cleanup: Option<Id<Cleanup>>,
+    callable: Callable<FrameFn>,
+    cleanup: Option<Id<StoredCleanup>>,
 }
 
 impl Callback {
     /// If it is retired during the call, it must have been marked in use by then.
     #[inline(always)]
     pub fn firing(self, delta: f64) -> Firing {
-        Firing { function: self.function, context: self.context, delta }
+        Firing { callable: self.callable, delta }
     }
 
     pub fn prefetch(&self) {
-        prefetch(self.context.0);
+        prefetch(self.callable.context());
     }
 }
 
 /// One call of a callback.
 pub struct Firing {
-    function: FrameFn,
-    context: Context,
+    callable: Callable<FrameFn>,
     delta: f64,
 }
 
 impl Firing {
-    /// The host may re-enter the library: hold no borrow.
+    /// Hold no borrow, and run it under `call_out`.
     #[inline(always)]
     pub fn run(self) {
-        // SAFETY: promised to `Offer::new`; `Cleanups` holds the cleanup back until this returns.
-        unsafe { (self.function)(self.context.0, self.delta) }
+        // SAFETY: promised to `HostCallback::new`; `Cleanups` holds the cleanup back until this returns.
+        unsafe { self.callable.function()(self.callable.context(), self.delta) }
     }
 }
 
-struct Cleanup {
-    call: Call,
-    next: Option<Id<Cleanup>>,
+struct StoredCleanup {
+    call: Cleanup,
+    next: Option<Id<StoredCleanup>>,
 }
 
-/// Cleanups that are owed, oldest first. They are linked in place, so removing never allocates.
+/// Cleanups that are to run once the borrow has ended, oldest first. They are linked in place, so removing never allocates.
 #[derive(Default)]
-pub struct Owed {
-    first: Option<Id<Cleanup>>,
-    last: Option<Id<Cleanup>>,
+pub struct PendingCleanups {
+    first: Option<Id<StoredCleanup>>,
+    last: Option<Id<StoredCleanup>>,
 }
 
-impl Owed {
+impl PendingCleanups {
     pub fn is_empty(&self) -> bool {
         self.first.is_none()
     }
@@ -81,11 +63,11 @@ impl Owed {
 
 #[derive(Default)]
 pub struct Cleanups {
-    slab: Slab<Cleanup>,
+    slab: Slab<StoredCleanup>,
     /// That of the callback now running.
-    in_use: Option<Id<Cleanup>>,
+    in_use: Option<Id<StoredCleanup>>,
     /// `in_use`, if its callback has been retired.
-    held_back: Option<Id<Cleanup>>,
+    held_back: Option<Id<StoredCleanup>>,
 }
 
 impl Cleanups {
@@ -95,20 +77,20 @@ impl Cleanups {
 
     /// Follows `reserve`.
     #[inline(always)]
-    pub fn accept(&mut self, Offer { function, context, cleanup }: Offer) -> Callback {
-        let cleanup =
-            cleanup.is_some().then(|| self.slab.insert(Cleanup { call: cleanup, next: None }));
-        Callback { function, context, cleanup }
+    pub fn accept(&mut self, callback: HostCallback<FrameFn>) -> Callback {
+        let (callable, call) = (callback.callable(), callback.into_cleanup());
+        let cleanup = call.is_some().then(|| self.slab.insert(StoredCleanup { call, next: None }));
+        Callback { callable, cleanup }
     }
 
-    pub fn retire(&mut self, callback: Callback, owed: &mut Owed) {
+    pub fn retire(&mut self, callback: Callback, pending: &mut PendingCleanups) {
         let Some(id) = callback.cleanup else { return };
         if self.in_use == Some(id) {
             self.held_back = Some(id);
-        } else if let Some(last) = owed.last.replace(id) {
+        } else if let Some(last) = pending.last.replace(id) {
             self.slab[last].next = Some(id);
         } else {
-            owed.first = Some(id);
+            pending.first = Some(id);
         }
     }
 
@@ -120,21 +102,22 @@ impl Cleanups {
 
     /// Returns the callback's cleanup if it was retired meanwhile.
     #[inline(always)]
-    pub fn end_firing(&mut self) -> Option<Call> {
+    pub fn end_firing(&mut self) -> Option<Cleanup> {
         self.in_use = None;
         let id = self.held_back?;
         self.held_back = None;
         Some(self.slab.remove(id).call)
     }
 
-    pub fn take_next(&mut self, owed: &mut Owed) -> Option<Call> {
-        let cleanup = self.slab.remove(owed.first?);
-        owed.first = cleanup.next;
+    pub fn take_next(&mut self, pending: &mut PendingCleanups) -> Option<Cleanup> {
+        let cleanup = self.slab.remove(pending.first?);
+        pending.first = cleanup.next;
         Some(cleanup.call)
     }
 
-    /// Every cleanup that has not been taken.
-    pub fn remaining(&self) -> impl Iterator<Item = Call> {
-        self.slab.ids().filter_map(|id| self.slab.get(id)).map(|cleanup| cleanup.call)
+    /// Takes every cleanup that is left.
+    pub fn take_all(&mut self) -> impl Iterator<Item = Cleanup> {
+        let slab = &mut self.slab;
+        slab.ids().filter_map(|id| slab.get(id).is_some().then(|| slab.remove(id).call))
     }
 }

@@ -1,7 +1,19 @@
 //! Frames: updates by priority, timers by target and key, and posted work.
 //!
-//! `state` holds the edits and `frame` the loop. Neither calls the host while the state is
-//! borrowed: an edit collects the cleanups that it owes, and a frame asks for one call at a time.
+//! # Ground rules
+//!
+//! - `state` holds the edits and `frame` the loop. Neither calls the host while the state is
+//!   borrowed: an edit collects its pending cleanups, and a frame asks for one call at a time.
+//! - A cleanup runs once, as soon as its entry has ended and its callback is not running.
+//! - A frame costs what is due in it. Removing never needs memory.
+//!
+//! # The states of a timer
+//!
+//! | State | Where it waits | Left by |
+//! |---|---|---|
+//! | Listed | In the agenda: it is new, due, or will be in the next frame | Its turn |
+//! | Waiting | In the wheel | Its deadline, a restart or a pause |
+//! | Frozen | Nowhere: its target is paused | The resume |
 
 mod agenda;
 mod callback;
@@ -16,25 +28,28 @@ mod time;
 mod timers;
 mod updates;
 
-pub use callback::Offer;
+pub use callback::FrameFn;
 pub use countdown::Timing;
 pub use frame::advance;
-pub use state::{Entry, Scheduler};
+pub use state::{NewEntry, Scheduler};
 pub use targets::{Address, Owner};
 
 use crate::error::Result;
+use crate::host::Cleanup;
 use crate::mailbox::{Mailbox, Post};
-use crate::object::{Held, Kind, Owned, Ref, owned};
-use callback::Owed;
+use crate::object::{Kind, Ref};
+use crate::ownership::{self, CallGuard, ThreadBound};
+use callback::PendingCleanups;
 use time::Span;
 
 // SAFETY: nothing else is of this kind.
-unsafe impl Owned for Scheduler {
+unsafe impl ThreadBound for Scheduler {
     const KIND: Kind = Kind::Scheduler;
     type Shared = Mailbox<Post>;
 
     fn finish(&mut self, posts: &Mailbox<Post>) {
-        self.cleanups.remaining().for_each(|cleanup| cleanup.run());
+        self.targets.end_watches();
+        self.cleanups.take_all().for_each(Cleanup::run);
         discard(posts);
     }
 
@@ -42,41 +57,41 @@ unsafe impl Owned for Scheduler {
 }
 
 pub fn create() -> Result<Ref> {
-    owned::create(Scheduler::new(), Mailbox::new(usize::MAX))
+    ownership::create(Scheduler::new(), Mailbox::new(usize::MAX))
 }
 
-/// Makes an edit and then runs the cleanups that it owes.
+/// Makes an edit and then runs the cleanups that it has left pending.
 #[inline(always)]
 pub fn edit<R>(
     handle: Ref,
-    function: &'static str,
-    change: impl FnOnce(&mut Scheduler, &mut Owed) -> Result<R>,
+    change: impl FnOnce(&mut Scheduler, &mut PendingCleanups) -> Result<R>,
 ) -> Result<R> {
-    let mut owed = Owed::default();
-    let result = owned::with(handle, |scheduler| change(scheduler, &mut owed))?;
-    if !owed.is_empty() {
-        pay(&Held::new(handle, function)?, owed);
+    let mut pending = PendingCleanups::default();
+    let result = ownership::with(handle, |scheduler| change(scheduler, &mut pending))?;
+    if !pending.is_empty() {
+        run_pending(&CallGuard::new(handle)?, pending);
     }
     Ok(result)
 }
 
-fn pay(held: &Held<Scheduler>, mut owed: Owed) {
-    std::iter::from_fn(|| held.state().cleanups.take_next(&mut owed))
+fn run_pending(guard: &CallGuard<Scheduler>, mut pending: PendingCleanups) {
+    std::iter::from_fn(|| guard.state().cleanups.take_next(&mut pending))
         .for_each(|cleanup| cleanup.run());
 }
 
-pub fn post(handle: Ref, post: Post, function: &'static str) -> Result<()> {
-    owned::with_shared::<Scheduler, _>(handle, function, |posts| posts.post(post).map(drop))
+pub fn post(handle: Ref, post: Post) -> Result<()> {
+    ownership::with_shared::<Scheduler, _>(handle, |posts| posts.post(post).map(drop))
 }
 
-pub fn discard_posts(handle: Ref, function: &'static str) -> Result<usize> {
-    owned::with_shared::<Scheduler, _>(handle, function, |posts| Ok(discard(posts)))
+pub fn discard_posts(handle: Ref) -> Result<usize> {
+    ownership::with_shared::<Scheduler, _>(handle, |posts| Ok(discard(posts)))
 }
 
 fn discard(posts: &Mailbox<Post>) -> usize {
     let batch = posts.take_all();
-    batch.iter().for_each(|post| post.cleanup.run());
-    batch.len()
+    let count = batch.len();
+    batch.into_iter().for_each(|post| post.into_cleanup().run());
+    count
 }
 
 impl Scheduler {

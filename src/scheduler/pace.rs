@@ -3,6 +3,13 @@
 use super::time::{Span, Ticks, finite};
 use crate::error::Result;
 
+/// How often the updates run in a frame, and the delta that they get.
+#[derive(Clone, Copy)]
+pub struct Steps {
+    pub count: u64,
+    pub delta: f64,
+}
+
 pub struct Pace {
     pub scale: f64,
     /// Zero: no cap.
@@ -35,16 +42,15 @@ impl Pace {
         self.step = step;
     }
 
-    /// How often the updates run in a frame of `delta`, and the delta that they get.
     #[inline]
-    pub fn take_steps(&mut self, delta: Span, max_steps: u32) -> (u64, f64) {
+    pub fn take_steps(&mut self, delta: Span, max_steps: u32) -> Steps {
         if self.step.is_zero() {
-            return (1, delta.seconds);
+            return Steps { count: 1, delta: delta.seconds };
         }
         let pending = self.unstepped + delta.ticks;
         self.unstepped = pending % self.step.ticks;
         let most = if max_steps == 0 { u64::MAX } else { max_steps.into() };
-        ((pending / self.step.ticks).min(most), self.step.seconds)
+        Steps { count: (pending / self.step.ticks).min(most), delta: self.step.seconds }
     }
 
     pub fn interpolation(&self) -> f64 {

@@ -11,7 +11,11 @@ use crate::sys::prefetch;
 pub struct Id<T>(NonZeroU32, PhantomData<fn() -> T>);
 
 impl<T> Id<T> {
-    fn index(self) -> usize {
+    pub fn from_index(index: u32) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index), PhantomData)
+    }
+
+    pub fn index(self) -> usize {
         self.0.get() as usize - 1
     }
 }
@@ -29,13 +33,13 @@ impl<T> PartialEq for Id<T> {
     }
 }
 
-enum Slot<T> {
+enum Cell<T> {
     Full(T),
     Free { next: Option<Id<T>> },
 }
 
 pub struct Slab<T> {
-    slots: Vec<Slot<T>>,
+    slots: Vec<Cell<T>>,
     free: Option<Id<T>>,
     len: usize,
 }
@@ -58,7 +62,7 @@ impl<T> Slab<T> {
             let number = u32::try_from(self.slots.len() + 1).ok().and_then(NonZeroU32::new);
             let number = number.ok_or(Error::new(Status::Limit, "the scheduler is full"))?;
             self.slots.try_reserve(1)?;
-            self.slots.push(Slot::Free { next: None });
+            self.slots.push(Cell::Free { next: None });
             self.free = Some(Id(number, PhantomData));
         }
         Ok(())
@@ -68,8 +72,8 @@ impl<T> Slab<T> {
     #[inline(always)]
     pub fn insert(&mut self, value: T) -> Id<T> {
         let id = self.free.expect("room was reserved");
-        if let Slot::Free { next } =
-            std::mem::replace(&mut self.slots[id.index()], Slot::Full(value))
+        if let Cell::Free { next } =
+            std::mem::replace(&mut self.slots[id.index()], Cell::Full(value))
         {
             self.free = next;
         }
@@ -79,25 +83,25 @@ impl<T> Slab<T> {
 
     #[inline(always)]
     pub fn remove(&mut self, id: Id<T>) -> T {
-        let vacancy = Slot::Free { next: self.free.replace(id) };
+        let vacancy = Cell::Free { next: self.free.replace(id) };
         self.len -= 1;
         match std::mem::replace(&mut self.slots[id.index()], vacancy) {
-            Slot::Full(value) => value,
-            Slot::Free { .. } => unreachable!("removed twice"),
+            Cell::Full(value) => value,
+            Cell::Free { .. } => unreachable!("removed twice"),
         }
     }
 
     pub fn get(&self, id: Id<T>) -> Option<&T> {
         match &self.slots[id.index()] {
-            Slot::Full(value) => Some(value),
-            Slot::Free { .. } => None,
+            Cell::Full(value) => Some(value),
+            Cell::Free { .. } => None,
         }
     }
 
     pub fn get_mut(&mut self, id: Id<T>) -> Option<&mut T> {
         match &mut self.slots[id.index()] {
-            Slot::Full(value) => Some(value),
-            Slot::Free { .. } => None,
+            Cell::Full(value) => Some(value),
+            Cell::Free { .. } => None,
         }
     }
 
@@ -109,8 +113,7 @@ impl<T> Slab<T> {
 
     /// Every id that has ever been in use. It borrows nothing, so the caller can edit as it goes.
     pub fn ids(&self) -> impl ExactSizeIterator<Item = Id<T>> + use<T> {
-        (0..self.slots.len() as u32)
-            .map(|index| Id(NonZeroU32::MIN.saturating_add(index), PhantomData))
+        (0..self.slots.len() as u32).map(Id::from_index)
     }
 }
 

@@ -1,30 +1,29 @@
 //! Every edit of a scheduler. None calls the host: each adds to the cleanups that it is given.
 
-use super::callback::{Cleanups, Offer, Owed};
+use super::callback::{Cleanups, FrameFn, PendingCleanups};
 use super::countdown::Timing;
 use super::pace::Pace;
 use super::targets::{Address, Owner, TargetId, Targets};
 use super::timers::{TimerId, Timers};
 use super::updates::Updates;
 use crate::error::Result;
-use crate::object::Deaths;
+use crate::host::HostCallback;
 
 pub struct Scheduler {
     pub(super) targets: Targets,
     pub(super) updates: Updates,
     pub(super) timers: Timers,
     pub(super) cleanups: Cleanups,
-    pub(super) deaths: Deaths,
     pub(super) pace: Pace,
     pub(super) in_frame: bool,
 }
 
 /// What a new update and a new timer have in common.
-pub struct Entry {
+pub struct NewEntry {
     pub target: Address,
     pub owner: Option<Owner>,
     pub paused: bool,
-    pub callback: Offer,
+    pub callback: HostCallback<FrameFn>,
 }
 
 impl Scheduler {
@@ -34,18 +33,22 @@ impl Scheduler {
             updates: Updates::default(),
             timers: Timers::new(),
             cleanups: Cleanups::default(),
-            deaths: Deaths::default(),
             pace: Pace::new(),
             in_frame: false,
         }
     }
 
-    pub fn add_update(&mut self, entry: Entry, priority: i32, owed: &mut Owed) -> Result<()> {
+    pub fn add_update(
+        &mut self,
+        entry: NewEntry,
+        priority: i32,
+        pending: &mut PendingCleanups,
+    ) -> Result<()> {
         let found = self.targets.prepare(entry.target, entry.owner)?;
         self.cleanups.reserve()?;
         self.updates.reserve(priority)?;
-        let id = self.targets.enter(found, entry.target, entry.owner);
-        self.take_update(id, owed);
+        let id = self.targets.enter(found, entry.target, entry.owner)?;
+        self.take_update(id, pending);
         let callback = self.cleanups.accept(entry.callback);
         self.targets.all[id].update =
             Some(self.updates.insert(entry.target, priority, entry.paused, callback));
@@ -55,23 +58,24 @@ impl Scheduler {
     #[inline(always)]
     pub fn add_timer(
         &mut self,
-        entry: Entry,
+        entry: NewEntry,
         key: &[u8],
         timing: Timing,
-        owed: &mut Owed,
+        pending: &mut PendingCleanups,
     ) -> Result<()> {
         let found = self.targets.prepare(entry.target, entry.owner)?;
         self.cleanups.reserve()?;
         if let Some(timer) = found.and_then(|id| self.timer_of(id, key)) {
-            self.targets.enter(found, entry.target, entry.owner);
+            self.targets.enter(found, entry.target, entry.owner)?;
             let replaced =
                 self.timers.replace_callback(timer, self.cleanups.accept(entry.callback));
-            self.cleanups.retire(replaced, owed);
+            self.cleanups.retire(replaced, pending);
             self.timers.restart(timer, timing);
             return Ok(());
         }
         let room = self.timers.prepare(key)?;
-        let id = self.targets.enter(found, entry.target, entry.owner);
+        let entered = self.targets.enter(found, entry.target, entry.owner);
+        let id = entered.inspect_err(|_| self.timers.give_back(&room))?;
         let group =
             self.targets.all[id].group.get_or_insert_with(|| self.timers.new_group(entry.paused));
         self.timers.insert(
@@ -115,83 +119,92 @@ impl Scheduler {
         self.timers.find(self.targets.all[id].group.as_ref()?, key)
     }
 
-    pub fn remove_update(&mut self, target: Address, owed: &mut Owed) -> bool {
+    pub fn remove_update(&mut self, target: Address, pending: &mut PendingCleanups) -> bool {
         let Some(id) = self.targets.find(target) else { return false };
-        let removed = self.take_update(id, owed);
-        self.settle(id);
+        let removed = self.take_update(id, pending);
+        self.drop_if_empty(id);
         removed
     }
 
-    pub fn remove_timer(&mut self, target: Address, key: &[u8], owed: &mut Owed) -> bool {
+    pub fn remove_timer(
+        &mut self,
+        target: Address,
+        key: &[u8],
+        pending: &mut PendingCleanups,
+    ) -> bool {
         let Some((id, timer)) = self.find_timer(target, key) else { return false };
         if let Some(group) = &mut self.targets.all[id].group {
-            self.cleanups.retire(self.timers.remove(timer, group), owed);
+            self.cleanups.retire(self.timers.remove(timer, group), pending);
         }
-        self.settle(id);
+        self.drop_if_empty(id);
         true
     }
 
-    pub fn remove_timers(&mut self, target: Address, owed: &mut Owed) -> usize {
+    pub fn remove_timers(&mut self, target: Address, pending: &mut PendingCleanups) -> usize {
         let Some(id) = self.targets.find(target) else { return 0 };
-        let removed = self.take_timers(id, owed);
-        self.settle(id);
+        let removed = self.take_timers(id, pending);
+        self.drop_if_empty(id);
         removed
     }
 
-    pub fn remove_target(&mut self, target: Address, owed: &mut Owed) -> usize {
-        self.targets.find(target).map_or(0, |id| self.forget(id, owed))
+    pub fn remove_target(&mut self, target: Address, pending: &mut PendingCleanups) -> usize {
+        self.targets.find(target).map_or(0, |id| self.forget(id, pending))
     }
 
-    pub fn remove_all_updates(&mut self, min_priority: i32, owed: &mut Owed) -> usize {
+    pub fn remove_all_updates(
+        &mut self,
+        min_priority: i32,
+        pending: &mut PendingCleanups,
+    ) -> usize {
         let mut removed = 0;
         self.for_each_target(|scheduler, id| {
             if scheduler.has_update_from(id, min_priority) {
-                removed += usize::from(scheduler.take_update(id, owed));
-                scheduler.settle(id);
+                removed += usize::from(scheduler.take_update(id, pending));
+                scheduler.drop_if_empty(id);
             }
         });
         removed
     }
 
-    pub fn remove_all_timers(&mut self, owed: &mut Owed) -> usize {
+    pub fn remove_all_timers(&mut self, pending: &mut PendingCleanups) -> usize {
         let mut removed = 0;
         self.for_each_target(|scheduler, id| {
-            removed += scheduler.take_timers(id, owed);
-            scheduler.settle(id);
+            removed += scheduler.take_timers(id, pending);
+            scheduler.drop_if_empty(id);
         });
         removed
     }
 
     /// Leaves nothing that a later target at the same address could inherit. Returns how many
     /// entries it had.
-    pub(super) fn forget(&mut self, id: TargetId, owed: &mut Owed) -> usize {
-        let removed = self.take_timers(id, owed) + usize::from(self.take_update(id, owed));
+    pub(super) fn forget(&mut self, id: TargetId, pending: &mut PendingCleanups) -> usize {
+        let removed = self.take_timers(id, pending) + usize::from(self.take_update(id, pending));
         self.targets.detach(id);
-        self.settle(id);
+        self.drop_if_empty(id);
         removed
     }
 
-    fn take_update(&mut self, id: TargetId, owed: &mut Owed) -> bool {
+    fn take_update(&mut self, id: TargetId, pending: &mut PendingCleanups) -> bool {
         let Some(rank) = self.targets.all[id].update.take() else { return false };
         let (callback, is_running) = self.updates.remove(rank);
         if is_running {
             self.cleanups.mark_in_use(callback);
         }
-        self.cleanups.retire(callback, owed);
+        self.cleanups.retire(callback, pending);
         true
     }
 
-    fn take_timers(&mut self, id: TargetId, owed: &mut Owed) -> usize {
+    fn take_timers(&mut self, id: TargetId, pending: &mut PendingCleanups) -> usize {
         let Some(group) = &mut self.targets.all[id].group else { return 0 };
         let before = self.timers.len();
         while let Some(timer) = group.first() {
-            self.cleanups.retire(self.timers.remove(timer, group), owed);
+            self.cleanups.retire(self.timers.remove(timer, group), pending);
         }
         before - self.timers.len()
     }
 
     /// Drops what a removal has left empty.
-    fn settle(&mut self, id: TargetId) {
+    fn drop_if_empty(&mut self, id: TargetId) {
         self.targets.all[id]
             .group
             .take_if(|group| group.first().is_none() && !self.timers.is_running(group));

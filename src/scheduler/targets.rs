@@ -7,6 +7,7 @@ use super::slab::{Id, Slab};
 use super::timers::Group;
 use super::updates::Rank;
 use crate::error::{Error, Result};
+use crate::object::watch::{WatchId, Watches};
 use crate::object::{self, Ref, TypeName};
 
 /// A target as the host names it. It is never read.
@@ -25,7 +26,8 @@ impl Owner {
     /// This may ask the host for the object's name: hold no borrow.
     pub fn new(handle: Ref, report_orphans: bool) -> Result<Self> {
         let object = object::look_up(handle)?;
-        Ok(Self { handle, reported_as: report_orphans.then(|| TypeName::of_object(object)) })
+        // SAFETY: it is alive, and no other thread may end what a call uses.
+        Ok(Self { handle, reported_as: report_orphans.then(|| unsafe { TypeName::of(object) }) })
     }
 }
 
@@ -41,6 +43,7 @@ pub struct Target {
 /// An owner, and the neighbours in its list of targets.
 struct Binding {
     owner: Owner,
+    watch: WatchId,
     previous: Option<TargetId>,
     next: Option<TargetId>,
 }
@@ -94,8 +97,8 @@ impl Index {
 pub struct Targets {
     pub all: Slab<Target>,
     by_address: Index,
-    /// The head of each owner's list.
-    by_owner: Index,
+    /// The note of each owner's watch is the first target in its list.
+    owners: Watches,
 }
 
 impl Targets {
@@ -104,11 +107,26 @@ impl Targets {
         self.by_address.get(address as u64).filter(|&id| self.all[id].address().is_some())
     }
 
-    pub fn any_owned_by(&self, owner: Ref) -> Option<TargetId> {
-        self.by_owner.get(owner.0)
+    #[inline(always)]
+    pub fn may_have_orphans(&self) -> bool {
+        self.owners.may_have_deaths()
     }
 
-    /// Does everything that can fail before `enter`, and returns the target if it exists.
+    /// A target whose owner has died. `None` is final only once `may_have_orphans` is false.
+    pub fn next_orphan(&mut self) -> Option<TargetId> {
+        self.owners.first_death().map(|watch| Id::from_index(self.owners[watch]))
+    }
+
+    /// For a scheduler that is about to be dropped.
+    pub fn end_watches(&mut self) {
+        for id in self.all.ids() {
+            if self.all.get(id).is_some() {
+                self.unbind(id);
+            }
+        }
+    }
+
+    /// Makes room for `enter`, and returns the target if it exists.
     #[inline(always)]
     pub fn prepare(&mut self, address: Address, owner: Option<Owner>) -> Result<Option<TargetId>> {
         let found = self.find(address);
@@ -116,52 +134,55 @@ impl Targets {
             self.all.reserve()?;
             self.by_address.reserve()?;
         }
-        let Some(Owner { handle, .. }) = owner else { return Ok(found) };
-        match found.and_then(|id| self.all[id].owner()) {
-            Some(bound) if bound.handle == handle => {}
-            Some(bound) => {
-                let text = "cannot own a target that {x} owns; expected one owner for each target";
-                return Err(Error::invalid(text).about(handle).value(bound.handle.0));
-            }
-            None if object::watch(handle) => self.by_owner.reserve()?,
-            None => return Err(object::stale(handle)),
+        if let Some((new, bound)) = owner.zip(found.and_then(|id| self.all[id].owner()))
+            && new.handle != bound.handle
+        {
+            let text = "cannot own a target that {x} owns; expected one owner for each target";
+            return Err(Error::invalid(text).about(new.handle).value(bound.handle.0));
         }
         Ok(found)
     }
 
-    /// Makes the target unless `prepare` found it, and binds it. The caller gives it an entry.
+    /// Makes the target unless `prepare` found it, and binds it. After a failure nothing has
+    /// changed; otherwise the caller must give the target an entry.
     #[inline(always)]
     pub fn enter(
         &mut self,
         found: Option<TargetId>,
         address: Address,
         owner: Option<Owner>,
-    ) -> TargetId {
+    ) -> Result<TargetId> {
         let id = found.unwrap_or_else(|| {
-            let target =
-                Target { address: Some(address), binding: None, update: None, group: None };
-            let id = self.all.insert(target);
+            self.all.insert(Target { address: None, binding: None, update: None, group: None })
+        });
+        if let Some(owner) = owner {
+            self.bind(id, owner).inspect_err(|_| self.drop_if_unused(id))?;
+        }
+        if found.is_none() {
+            self.all[id].address = Some(address);
             if let Some(dead) = self.by_address.set(address as u64, id) {
                 self.all[dead].address = None;
             }
-            id
-        });
-        if let Some(owner) = owner {
-            self.bind(id, owner);
         }
-        id
+        Ok(id)
     }
 
-    fn bind(&mut self, id: TargetId, owner: Owner) {
+    fn bind(&mut self, id: TargetId, owner: Owner) -> Result<()> {
         if let Some(binding) = &mut self.all[id].binding {
             binding.owner.reported_as = owner.reported_as.or(binding.owner.reported_as);
-            return;
+            return Ok(());
         }
-        let next = self.by_owner.set(owner.handle.0, id);
-        self.all[id].binding = Some(Binding { owner, previous: None, next });
+        let note = id.index() as u32;
+        let (watch, next) = match self.owners.find(owner.handle) {
+            Some(watch) => (watch, Some(std::mem::replace(&mut self.owners[watch], note))),
+            None => (self.owners.begin(owner.handle, note)?, None),
+        };
+        let next = next.map(Id::from_index);
+        self.all[id].binding = Some(Binding { owner, watch, previous: None, next });
         if let Some(next) = self.binding(next) {
             next.previous = Some(id);
         }
+        Ok(())
     }
 
     fn binding(&mut self, id: Option<TargetId>) -> Option<&mut Binding> {
@@ -173,14 +194,19 @@ impl Targets {
         if let Some(address) = self.all[id].address.take() {
             self.by_address.remove(address as u64);
         }
-        let Some(Binding { owner, previous, next }) = self.all[id].binding.take() else { return };
+        self.unbind(id);
+    }
+
+    fn unbind(&mut self, id: TargetId) {
+        let Some(binding) = self.all[id].binding.take() else { return };
+        let Binding { owner, watch, previous, next } = binding;
         if let Some(next) = self.binding(next) {
             next.previous = previous;
         }
         match (self.binding(previous), next) {
             (Some(previous), _) => previous.next = next,
-            (None, Some(next)) => _ = self.by_owner.set(owner.handle.0, next),
-            (None, None) => self.by_owner.remove(owner.handle.0),
+            (None, Some(next)) => self.owners[watch] = next.index() as u32,
+            (None, None) => self.owners.end(owner.handle, watch),
         }
     }
 

@@ -4,7 +4,7 @@ mod phase;
 
 use hashbrown::HashTable;
 
-use super::agenda::{Agenda, Place, Turn};
+use super::agenda::{Agenda, Turn, TurnOrder};
 use super::callback::Callback;
 use super::countdown::{Countdown, Timing};
 use super::key::{self, Key};
@@ -12,7 +12,7 @@ use super::slab::{Id, Slab};
 use super::targets::{Address, TargetId};
 use super::time::{Clock, NEVER, Ticks};
 use crate::error::Result;
-use crate::timers::wheel::Wheel;
+use crate::wheel::Wheel;
 use phase::Phase;
 
 pub type TimerId = Id<Timer>;
@@ -44,7 +44,7 @@ impl Group {
 
 /// One that is not frozen is either listed or waiting in the wheel.
 pub struct Timer {
-    place: Place,
+    place: TurnOrder,
     countdown: Countdown,
     callback: Callback,
     target: TargetId,
@@ -115,7 +115,7 @@ impl Timers {
         entry.map(|entry| entry.1)
     }
 
-    /// The last thing that can fail before `insert`, which must follow.
+    /// Does all that can fail before `insert`. That or `give_back` must follow.
     #[inline(always)]
     pub fn prepare(&mut self, key: &[u8]) -> Result<Room> {
         self.all.reserve()?;
@@ -124,6 +124,11 @@ impl Timers {
             |turn: &Turn| self.all.get(turn.timer).is_some_and(|timer| timer.place == turn.place);
         self.agenda.reserve(self.all.len() + 1, is_current)?;
         Ok(Room { key: Key::new(key)?, alarm: self.wheel.insert(NEVER, None)?.index })
+    }
+
+    /// Undoes `prepare`, in place of `insert`.
+    pub fn give_back(&mut self, room: &Room) {
+        self.wheel.remove(room.alarm);
     }
 
     #[inline(always)]
@@ -145,7 +150,7 @@ impl Timers {
     ) {
         self.last_sequence += 1;
         let hash = group.first.map(|_| key::hash(group.sequence, room.key.bytes()));
-        let place = Place { group: group.sequence, timer: self.last_sequence };
+        let place = TurnOrder { group: group.sequence, timer: self.last_sequence };
         let id = self.all.insert(Timer {
             place,
             countdown: Countdown::new(timing),

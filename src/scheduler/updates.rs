@@ -28,7 +28,7 @@ const PAUSED: u8 = 1;
 const WAITING: u8 = 2;
 const REMOVED: u8 = 4;
 
-struct Entry {
+struct Update {
     callback: Callback,
     rank: Rank,
     target: Address,
@@ -67,7 +67,7 @@ pub enum Stop {
 #[derive(Default)]
 pub struct Updates {
     /// Each sorted by rank, but for its tail.
-    bands: [Vec<Entry>; BANDS],
+    bands: [Vec<Update>; BANDS],
     /// How many entries at the end of each are still in the order in which they were added.
     tails: [usize; BANDS],
     live: usize,
@@ -101,7 +101,8 @@ impl Updates {
         self.note_next();
         self.last_sequence += 1;
         let rank = Rank { priority, sequence: self.last_sequence };
-        let mut entry = Entry { callback, rank, target, skip: u8::from(paused) * PAUSED, chain: 0 };
+        let mut entry =
+            Update { callback, rank, target, skip: u8::from(paused) * PAUSED, chain: 0 };
         if let Some(adder) = self.current() {
             // Updates that keep putting themselves back would never let the walk end.
             let in_a_loop =
@@ -174,7 +175,7 @@ impl Updates {
         }
     }
 
-    fn current(&self) -> Option<&Entry> {
+    fn current(&self) -> Option<&Update> {
         self.bands[self.walk.band].get(self.walk.current)
     }
 

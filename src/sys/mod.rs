@@ -1,7 +1,16 @@
 //! What differs between operating systems and processors.
+//!
+//! # Ground rules
+//!
+//! - A system call that POSIX makes a cancellation point runs under [`without_cancellation`],
+//!   because a cancelled thread would unwind through the library and abort the process.
+//! - Calls on one thread may end in any order, since the host may run fibers.
+//! - Nothing here takes a lock that a forked child could find taken.
 
 mod alarm;
+pub mod fork;
 pub mod heap;
+mod nesting;
 pub mod thread;
 
 #[cfg_attr(unix, path = "unix.rs")]
@@ -9,7 +18,8 @@ pub mod thread;
 mod os;
 
 pub use alarm::Alarm;
-pub use os::now;
+pub use nesting::Nesting;
+pub use os::{now, without_cancellation};
 
 /// Asks for the cache line at `address`, which need not be valid.
 #[inline(always)]

@@ -15,8 +15,10 @@ use crate::fallible::try_box;
 pub enum Stage {
     Pools,
     Objects,
+    /// Last, because a destructor in an earlier stage may use what the thread owns.
+    Ownership,
 }
-const STAGES: usize = 2;
+const STAGES: usize = Stage::Ownership as usize + 1;
 
 /// # Safety
 /// No two implementations may name the same stage.

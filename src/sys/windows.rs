@@ -1,8 +1,9 @@
-//! The clock and thread clean-up on Windows.
+//! The clock and threads on Windows.
 
 use std::ffi::c_void;
+use std::ops::Range;
 
-use crate::sync::{Mutex, lock};
+use once_cell::sync::OnceCell;
 
 const OUT_OF_INDEXES: u32 = u32::MAX;
 const PIN_MODULE_AT_ADDRESS: u32 = 0x1 | 0x4;
@@ -12,6 +13,7 @@ unsafe extern "system" {
     safe fn QueryPerformanceCounter(count: &mut i64) -> i32;
     safe fn QueryPerformanceFrequency(frequency: &mut i64) -> i32;
     safe fn GetCurrentThreadId() -> u32;
+    safe fn GetCurrentThreadStackLimits(low: &mut usize, high: &mut usize);
     safe fn IsThreadAFiber() -> i32;
     fn FlsAlloc(callback: unsafe extern "system" fn(*mut c_void)) -> u32;
     fn FlsSetValue(index: u32, value: *mut c_void) -> i32;
@@ -38,19 +40,24 @@ pub(super) fn thread_number() -> usize {
     GetCurrentThreadId() as usize
 }
 
-/// The FLS index, whose callback sees a thread end, and the TLS index that says whose a value is.
-/// Rust's own thread-locals cannot say: under MinGW they may be freed before the callback.
-static INDICES: Mutex<(u32, u32)> = Mutex::new((OUT_OF_INDEXES, OUT_OF_INDEXES));
+/// The FLS index whose callback sees a thread end.
+static ENDING: OnceCell<u32> = OnceCell::new();
+/// The TLS index that says which value is this thread's. Rust's own thread-locals cannot say:
+/// under MinGW they may be freed before the callback.
+static OWNER: OnceCell<u32> = OnceCell::new();
 
 unsafe extern "system" fn thread_ended(value: *mut c_void) {
     // Windows also calls this when a fiber is deleted, and for the thread that exits the process.
     let is_ending = IsThreadAFiber() == 0 && RtlDllShutdownInProgress() == 0;
-    if is_ending && !value.is_null() && value == own_value() {
-        let owner_index = lock(&INDICES).1;
+    if is_ending
+        && !value.is_null()
+        && value == own_value()
+        && let Some(&owner) = OWNER.get()
+    {
         // SAFETY: the index is never freed. The value is this thread's, and the manual forbids the
         // one other way to get here: deleting the fiber that this thread once was.
         unsafe {
-            TlsSetValue(owner_index, std::ptr::null_mut());
+            TlsSetValue(owner, std::ptr::null_mut());
             super::thread::on_thread_end(value);
         }
     }
@@ -63,21 +70,21 @@ pub(super) fn call_at_thread_end(value: *mut c_void) -> bool {
     if IsThreadAFiber() != 0 {
         return true;
     }
-    let (ending, owner) = &mut *lock(&INDICES);
-    // SAFETY: the module is pinned so that the callback stays mapped; no index is ever freed.
+    let checked = |index| if index == OUT_OF_INDEXES { Err(()) } else { Ok(index) };
+    // SAFETY: the module is pinned so that the callback stays mapped.
+    let ending = ENDING.get_or_try_init(|| unsafe {
+        let address = thread_ended as *const c_void;
+        GetModuleHandleExW(PIN_MODULE_AT_ADDRESS, address, &mut std::ptr::null_mut());
+        checked(FlsAlloc(thread_ended))
+    });
+    let (Ok(&ending), Ok(&owner)) = (ending, OWNER.get_or_try_init(|| checked(TlsAlloc()))) else {
+        return false;
+    };
+    // SAFETY: no index is ever freed.
     unsafe {
-        if *ending == OUT_OF_INDEXES {
-            let address = thread_ended as *const c_void;
-            GetModuleHandleExW(PIN_MODULE_AT_ADDRESS, address, &mut std::ptr::null_mut());
-            *ending = FlsAlloc(thread_ended);
-        }
-        if *owner == OUT_OF_INDEXES {
-            *owner = TlsAlloc();
-        }
-        let is_set = *ending != OUT_OF_INDEXES && *owner != OUT_OF_INDEXES;
-        let is_set = is_set && TlsSetValue(*owner, value) != 0 && FlsSetValue(*ending, value) != 0;
-        if !is_set && *owner != OUT_OF_INDEXES {
-            TlsSetValue(*owner, std::ptr::null_mut());
+        let is_set = TlsSetValue(owner, value) != 0 && FlsSetValue(ending, value) != 0;
+        if !is_set {
+            TlsSetValue(owner, std::ptr::null_mut());
         }
         is_set
     }
@@ -86,9 +93,23 @@ pub(super) fn call_at_thread_end(value: *mut c_void) -> bool {
 /// What this thread gave to `call_at_thread_end`, until that call begins; or null.
 #[cold]
 pub(super) fn own_value() -> *mut c_void {
-    match lock(&INDICES).1 {
-        OUT_OF_INDEXES => std::ptr::null_mut(),
-        // SAFETY: the index is never freed.
-        index => unsafe { TlsGetValue(index) },
-    }
+    // SAFETY: the index is never freed.
+    OWNER.get().map_or(std::ptr::null_mut(), |&index| unsafe { TlsGetValue(index) })
+}
+
+/// Windows has no fork.
+pub(super) fn call_in_child(_: extern "C" fn()) -> bool {
+    true
+}
+
+/// Windows has no cancellation.
+pub fn without_cancellation<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}
+
+/// The stack of the fiber that is running, which may be the thread's own.
+pub(super) fn stack_bounds() -> Option<Range<usize>> {
+    let (mut low, mut high) = (0, 0);
+    GetCurrentThreadStackLimits(&mut low, &mut high);
+    Some(low..high)
 }

@@ -4,11 +4,12 @@ use super::control::end_ring;
 use super::firing::Firing;
 use super::queue::Queue;
 use super::task::Action;
-use super::wheel::Step;
 use super::{remote, wake};
 use crate::error::{Error, Result, Status};
-use crate::object::{self, Held, Ref, owned};
+use crate::object::{self, Ref};
+use crate::ownership::{self, CallGuard};
 use crate::sys;
+use crate::wheel::Step;
 
 /// Where a pass stops early and leaves the rest due.
 #[derive(Clone, Copy)]
@@ -39,12 +40,12 @@ pub(super) fn has_passed(time: Option<u64>) -> bool {
 }
 
 /// Marks a queue as advancing, until it is dropped.
-pub(super) struct Advancing(pub Held<Queue>);
+pub(super) struct Advancing(pub CallGuard<Queue>);
 
 impl Advancing {
     #[inline(always)]
-    pub fn begin(queue: Ref, function: &'static str) -> Result<Self> {
-        let held = Held::<Queue>::new(queue, function)?;
+    pub fn begin(queue: Ref) -> Result<Self> {
+        let held = CallGuard::<Queue>::new(queue)?;
         if std::mem::replace(&mut held.state().is_advancing, true) {
             let text = "is already advancing; expected a call from outside its callbacks";
             return Err(Error::new(Status::Busy, text).about(queue));
@@ -61,7 +62,7 @@ impl Advancing {
             budget,
             #[inline(always)]
             |firing| {
-                self.call(&firing);
+                crate::host::call_out(|| self.call(&firing));
                 calls += 1;
                 self.finish_firing();
                 budget.calls.is_none_or(|most| calls < most)
@@ -97,7 +98,7 @@ impl Advancing {
                     }
                     Err(remains) => {
                         drop(state);
-                        remains.settle(self.0.function());
+                        remains.settle();
                     }
                 },
                 Step::Working => {}
@@ -117,7 +118,7 @@ impl Advancing {
             Action::Send(selector) => {
                 // SAFETY: as above.
                 if let Err(error) = unsafe { selector.send(event.target, *context) } {
-                    object::report(self.0.function(), error);
+                    object::report(error);
                 }
             }
         }
@@ -127,7 +128,7 @@ impl Advancing {
     fn finish_firing(&self) {
         if !self.0.state().finish_firing_quickly() {
             let aftermath = self.0.state().finish_firing();
-            aftermath.settle(self.0.function());
+            aftermath.settle();
         }
     }
 
@@ -154,7 +155,7 @@ impl Drop for Advancing {
 /// Moves the clock if that is all that an advance would do.
 #[inline(always)]
 pub fn advance_idly(queue: Ref, now: u64) -> bool {
-    let moved = owned::with_quickly(
+    let moved = ownership::try_with_fast(
         queue,
         #[inline(always)]
         |state: &mut Queue, shared| {
@@ -170,16 +171,16 @@ pub fn advance_idly(queue: Ref, now: u64) -> bool {
 }
 
 #[inline(always)]
-pub fn advance(queue: Ref, now: u64, budget: Budget, function: &'static str) -> Result<usize> {
-    let advancing = Advancing::begin(queue, function)?;
+pub fn advance(queue: Ref, now: u64, budget: Budget) -> Result<usize> {
+    let advancing = Advancing::begin(queue)?;
     let calls = advancing.pass(now, budget);
     wake::renew(&advancing.0);
     Ok(calls)
 }
 
 /// Opens a pass whose timers the host takes with `pull`.
-pub fn begin_pull(queue: Ref, now: u64, function: &'static str) -> Result<()> {
-    let advancing = Advancing::begin(queue, function)?;
+pub fn begin_pull(queue: Ref, now: u64) -> Result<()> {
+    let advancing = Advancing::begin(queue)?;
     advancing.open_pass(now, Budget::UNLIMITED);
     // The host may never pull to the end, where the listener is told again.
     wake::renew(&advancing.0);
@@ -187,8 +188,8 @@ pub fn begin_pull(queue: Ref, now: u64, function: &'static str) -> Result<()> {
 }
 
 /// The next timer of the open pass, which counts as running until the next pull or pass.
-pub fn pull(queue: Ref, function: &'static str) -> Result<Option<Firing>> {
-    let advancing = Advancing::begin(queue, function)?;
+pub fn pull(queue: Ref) -> Result<Option<Firing>> {
+    let advancing = Advancing::begin(queue)?;
     advancing.finish_firing();
     let mut firing = None;
     advancing.take_due(Budget::UNLIMITED, |first| {

@@ -6,11 +6,12 @@
 use super::queue::Queue;
 use super::targets::Ring;
 use super::task::{Remains, Spec, When};
-use super::wheel::NEVER;
 use super::{remote, wake};
 use crate::error::{Error, Result, Status};
-use crate::object::{self, Held, Ref, owned};
+use crate::object::{self, Ref};
+use crate::ownership::{self, CallGuard};
 use crate::pool;
+use crate::wheel::NEVER;
 
 /// How many timers ahead a batch asks for memory.
 const BATCH_LEAD: usize = 16;
@@ -28,16 +29,12 @@ impl Queue {
 
 /// Runs a change that gives its result and the earliest deadline that it set, or `NEVER`.
 #[inline(always)]
-fn change<R>(
-    queue: Ref,
-    function: &'static str,
-    work: impl FnOnce(&mut Queue) -> Result<(R, u64)>,
-) -> Result<R> {
-    let (result, moves_wake) = owned::with(queue, |state: &mut Queue| {
+fn change<R>(queue: Ref, work: impl FnOnce(&mut Queue) -> Result<(R, u64)>) -> Result<R> {
+    let (result, moves_wake) = ownership::with(queue, |state: &mut Queue| {
         work(state).map(|(result, deadline)| (result, state.bring_wake_forward(deadline)))
     })?;
     if let Some(deadline) = moves_wake {
-        wake::tell_listener(queue, deadline, function);
+        wake::tell_listener(queue, deadline);
     }
     Ok(result)
 }
@@ -47,11 +44,10 @@ fn change<R>(
 fn with_timer<R>(
     queue: Ref,
     timer: u64,
-    function: &'static str,
     mut work: impl FnMut(&mut Queue, u32) -> (R, u64),
 ) -> Result<Option<R>> {
     let mut attempt = || {
-        change(queue, function, |state| {
+        change(queue, |state| {
             let found = state.find(timer).map(|index| work(state, index));
             Ok(found.map_or((None, NEVER), |(result, deadline)| (Some(result), deadline)))
         })
@@ -60,7 +56,7 @@ fn with_timer<R>(
         return Ok(Some(result));
     }
     refuse_other_kinds(timer)?;
-    if remote::start_early(queue, timer, function)? { attempt() } else { Ok(None) }
+    if remote::start_early(queue, timer)? { attempt() } else { Ok(None) }
 }
 
 /// Any other value that names no timer counts as one that has ended.
@@ -76,20 +72,19 @@ pub(super) fn refuse_other_kinds(timer: u64) -> Result<()> {
 }
 
 #[inline]
-pub fn start(queue: Ref, spec: &Spec, function: &'static str) -> Result<u64> {
-    change(queue, function, |state| state.start(spec, None))
+pub fn start(queue: Ref, spec: &Spec) -> Result<u64> {
+    change(queue, |state| state.start(spec, None))
 }
 
-pub fn cancel(queue: Ref, timer: u64, function: &'static str) -> Result<bool> {
-    let cancelled =
-        with_timer(queue, timer, function, |state, index| (state.cancel(index), NEVER))?;
+pub fn cancel(queue: Ref, timer: u64) -> Result<bool> {
+    let cancelled = with_timer(queue, timer, |state, index| (state.cancel(index), NEVER))?;
     let (was_pending, remains) = cancelled.unwrap_or((false, Remains::NONE));
-    remains.settle(function);
+    remains.settle();
     Ok(was_pending)
 }
 
-pub fn restart(queue: Ref, timer: u64, when: When, function: &'static str) -> Result<bool> {
-    let restarted = with_timer(queue, timer, function, |state, index| {
+pub fn restart(queue: Ref, timer: u64, when: When) -> Result<bool> {
+    let restarted = with_timer(queue, timer, |state, index| {
         if state.has_dead_target(index) {
             (false, NEVER)
         } else {
@@ -100,14 +95,14 @@ pub fn restart(queue: Ref, timer: u64, when: When, function: &'static str) -> Re
 }
 
 /// `None` if no call is pending.
-pub fn remaining(queue: Ref, timer: u64, function: &'static str) -> Result<Option<u64>> {
+pub fn remaining(queue: Ref, timer: u64) -> Result<Option<u64>> {
     let ask = |state: &mut Queue, index| state.is_pending(index).then(|| state.remaining(index));
-    Ok(with_timer(queue, timer, function, |state, index| (ask(state, index), NEVER))?.flatten())
+    Ok(with_timer(queue, timer, |state, index| (ask(state, index), NEVER))?.flatten())
 }
 
-pub fn is_paused(queue: Ref, timer: u64, function: &'static str) -> Result<bool> {
+pub fn is_paused(queue: Ref, timer: u64) -> Result<bool> {
     let ask = |state: &mut Queue, index| (state.is_pending(index) && state.is_paused(index), NEVER);
-    Ok(with_timer(queue, timer, function, ask)? == Some(true))
+    Ok(with_timer(queue, timer, ask)? == Some(true))
 }
 
 /// Says whether the timer has a call pending, and gives the deadline that a resume set.
@@ -123,24 +118,14 @@ fn set_paused(state: &mut Queue, index: u32, paused: bool) -> (bool, u64) {
     (true, NEVER)
 }
 
-pub fn set_timer_paused(
-    queue: Ref,
-    timer: u64,
-    paused: bool,
-    function: &'static str,
-) -> Result<bool> {
+pub fn set_timer_paused(queue: Ref, timer: u64, paused: bool) -> Result<bool> {
     let work = |state: &mut Queue, index| set_paused(state, index, paused);
-    Ok(with_timer(queue, timer, function, work)? == Some(true))
+    Ok(with_timer(queue, timer, work)? == Some(true))
 }
 
 /// Returns how many of the target's timers have a call pending.
-pub fn set_target_paused(
-    queue: Ref,
-    target: Ref,
-    paused: bool,
-    function: &'static str,
-) -> Result<usize> {
-    change(queue, function, |state| {
+pub fn set_target_paused(queue: Ref, target: Ref, paused: bool) -> Result<usize> {
+    change(queue, |state| {
         let ring = state.targets.ring(checked_target(target)?);
         let (mut count, mut earliest, mut next) = (0, NEVER, ring);
         while let Some(index) = next {
@@ -158,8 +143,8 @@ fn checked_target(target: Ref) -> Result<Ref> {
     if was_issued { Ok(target) } else { Err(object::stale(target)) }
 }
 
-pub fn cancel_target(queue: Ref, target: Ref, function: &'static str) -> Result<usize> {
-    let queue = Held::<Queue>::new(queue, function)?;
+pub fn cancel_target(queue: Ref, target: Ref) -> Result<usize> {
+    let queue = CallGuard::<Queue>::new(queue)?;
     let was_alive = object::is_alive(checked_target(target)?);
     let ring = queue.state().targets.detach(target);
     let ended = end_ring(&queue, ring);
@@ -167,38 +152,33 @@ pub fn cancel_target(queue: Ref, target: Ref, function: &'static str) -> Result<
 }
 
 /// Ends all the timers of a detached ring before the first of their cleanups runs.
-pub(super) fn end_ring(queue: &Held<Queue>, mut ring: Ring) -> usize {
+pub(super) fn end_ring(queue: &CallGuard<Queue>, mut ring: Ring) -> usize {
     let ended = queue.state().doom(&mut ring);
     loop {
         let Some(remains) = queue.state().bury_next(&mut ring) else { return ended };
-        remains.settle(queue.function());
+        remains.settle();
     }
 }
 
-pub fn cancel_many(queue: Ref, timers: &[u64], function: &'static str) -> Result<usize> {
+pub fn cancel_many(queue: Ref, timers: &[u64]) -> Result<usize> {
     let quickly = |state: &mut Queue, timer, _| state.cancel_plain(timer);
-    let in_full = |timer, _| cancel(queue, timer, function);
-    for_many(&Held::new(queue, function)?, timers, quickly, in_full)
+    let general = |timer, _| cancel(queue, timer);
+    for_many(&CallGuard::new(queue)?, timers, quickly, general)
 }
 
 /// `when` gets the timer's position in `timers`.
-pub fn restart_many(
-    queue: Ref,
-    timers: &[u64],
-    when: impl Fn(usize) -> When,
-    function: &'static str,
-) -> Result<usize> {
+pub fn restart_many(queue: Ref, timers: &[u64], when: impl Fn(usize) -> When) -> Result<usize> {
     let quickly = |state: &mut Queue, timer, position| state.restart_plain(timer, when(position));
-    let in_full = |timer, position| restart(queue, timer, when(position), function);
-    for_many(&Held::new(queue, function)?, timers, quickly, in_full)
+    let general = |timer, position| restart(queue, timer, when(position));
+    for_many(&CallGuard::new(queue)?, timers, quickly, general)
 }
 
 #[inline(always)]
 fn for_many(
-    queue: &Held<Queue>,
+    queue: &CallGuard<Queue>,
     timers: &[u64],
     quickly: impl Fn(&mut Queue, u64, usize) -> Option<()>,
-    in_full: impl Fn(u64, usize) -> Result<bool>,
+    general: impl Fn(u64, usize) -> Result<bool>,
 ) -> Result<usize> {
     let prefetch = |state: &Queue, position: usize| {
         if let Some(key) = timers.get(position).and_then(|&timer| state.salt.key(timer)) {
@@ -212,9 +192,9 @@ fn for_many(
         prefetch(&state, position + BATCH_LEAD);
         let is_done = quickly(&mut state, timer, position).is_some();
         drop(state);
-        match if is_done { Ok(true) } else { in_full(timer, position) } {
+        match if is_done { Ok(true) } else { general(timer, position) } {
             Ok(was_pending) => count += usize::from(was_pending),
-            Err(error) => object::report(queue.function(), error),
+            Err(error) => object::report(error),
         }
     }
     Ok(count)

@@ -3,7 +3,7 @@
 use super::queue::Queue;
 use super::targets::Ring;
 use super::task::{Remains, flag};
-use crate::callback::Call;
+use crate::host::HostCallback;
 use crate::object::Ref;
 
 impl Queue {
@@ -13,7 +13,10 @@ impl Queue {
         let retained =
             if task.has(flag::RETAINS) { self.targets.target_of(index) } else { Ref::NULL };
         // SAFETY: the spec's maker vouched for the pair.
-        Remains { cleanup: unsafe { Call::new(cleanup, task.context) }, retained }
+        Remains {
+            cleanup: unsafe { HostCallback::new((), task.context.0, cleanup).into_cleanup() },
+            retained,
+        }
     }
 
     /// Ends a timer. While its callback runs, the remains wait for that to return.

@@ -5,9 +5,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::advance::{Advancing, Budget};
 use super::queue::Queue;
 use super::wake::{self, Wakeup};
-use super::wheel::NEVER;
 use crate::error::Result;
-use crate::object::{Held, Ref, owned};
+use crate::object::Ref;
+use crate::ownership::{self, CallGuard};
+use crate::wheel::NEVER;
 use crate::{pool, sys};
 
 const MILLISECOND: u64 = 1_000_000;
@@ -21,8 +22,8 @@ pub enum RunMode {
     NoWait,
 }
 
-pub fn run(queue: Ref, mode: RunMode, function: &'static str) -> Result<()> {
-    let advancing = Advancing::begin(queue, function)?;
+pub fn run(queue: Ref, mode: RunMode) -> Result<()> {
+    let advancing = Advancing::begin(queue)?;
     let outcome = run_passes(&advancing, mode);
     wake::renew(&advancing.0);
     outcome
@@ -63,21 +64,21 @@ fn pass_in_pool(advancing: &Advancing) -> Result<bool> {
     queue.shared().has_delivered.store(false, Relaxed);
     let calls = advancing.pass(sys::now(), Budget::UNLIMITED);
     // An error only says that a callback has closed the pool already.
-    let _ = pool::pop(pool, queue.function());
+    let _ = pool::pop(pool);
     advancing.end_dead_targets_timers();
     Ok(calls > 0 || queue.shared().has_delivered.load(Relaxed))
 }
 
-pub fn stop(queue: Ref, function: &'static str) -> Result<()> {
-    owned::with_shared::<Queue, _>(queue, function, |shared| {
+pub fn stop(queue: Ref) -> Result<()> {
+    ownership::with_shared::<Queue, _>(queue, |shared| {
         shared.request_stop();
         Ok(())
     })
 }
 
 /// Milliseconds from `now` to the next pass, rounded up, or -1 for no limit.
-pub fn timeout_ms(queue: Ref, now: u64, function: &'static str) -> Result<i32> {
-    let queue = Held::<Queue>::new(queue, function)?;
+pub fn timeout_ms(queue: Ref, now: u64) -> Result<i32> {
+    let queue = CallGuard::<Queue>::new(queue)?;
     if queue.shared().mailbox.has_mail() {
         return Ok(0);
     }
@@ -91,21 +92,21 @@ pub fn timeout_ms(queue: Ref, now: u64, function: &'static str) -> Result<i32> {
     })
 }
 
-pub fn descriptor(queue: Ref, function: &'static str) -> Result<i32> {
-    let queue = Held::<Queue>::new(queue, function)?;
+pub fn descriptor(queue: Ref) -> Result<i32> {
+    let queue = CallGuard::<Queue>::new(queue)?;
     let descriptor = queue.shared().descriptor()?;
     note_listeners(&queue);
     Ok(descriptor)
 }
 
-pub fn set_wakeup(queue: Ref, wakeup: Option<Wakeup>, function: &'static str) -> Result<()> {
-    let queue = Held::<Queue>::new(queue, function)?;
+pub fn set_wakeup(queue: Ref, wakeup: Option<Wakeup>) -> Result<()> {
+    let queue = CallGuard::<Queue>::new(queue)?;
     queue.shared().set_wakeup(wakeup)?;
     note_listeners(&queue);
     Ok(())
 }
 
-fn note_listeners(queue: &Held<Queue>) {
+fn note_listeners(queue: &CallGuard<Queue>) {
     let mut state = queue.state();
     (state.has_listener, state.promised_wake) = (queue.shared().has_listener(), 0);
     drop(state);

@@ -5,10 +5,10 @@ use std::mem;
 use super::event::Event;
 use super::queue::Queue;
 use super::task::{Action, Remains, Task, flag};
-use super::wheel::Due;
-use crate::callback::Context;
+use crate::host::Context;
 use crate::object::{self, Holder, Ref};
 use crate::sys::prefetch;
+use crate::wheel::Due;
 
 /// How many periods behind a timer that catches up may be before it starts to miss some.
 const MAX_CATCH_UP: u64 = 1000;
@@ -88,10 +88,10 @@ pub struct Aftermath {
 
 impl Aftermath {
     /// Calls the host: hold no borrow.
-    pub fn settle(self, function: &'static str) {
-        self.remains.settle(function);
+    pub fn settle(self) {
+        self.remains.settle();
         if !self.held_target.is_null() {
-            object::let_go(self.held_target, Holder::Call, function);
+            object::release_held(self.held_target, Holder::Call);
         }
     }
 }

@@ -3,17 +3,18 @@
 use hashbrown::HashMap;
 
 use super::firing::Running;
-use super::paged::Paged;
 use super::salt::Salt;
 use super::targets::Targets;
 use super::task::{Repeat, Task, When, flag};
 use super::wake::Shared;
-use super::wheel::{MAX_SLOTS, NEVER, PAGE, Wheel};
-use crate::callback::HostFn;
+use crate::dispatch::Selector;
 use crate::error::Result;
-use crate::object::dispatch::Selector;
-use crate::object::{self, Kind, Owned, Ref, owned};
+use crate::host::HostFn;
+use crate::object::{self, Kind, Ref};
+use crate::ownership::{self, ThreadBound};
+use crate::paged::Paged;
 use crate::sys;
+use crate::wheel::{MAX_SLOTS, NEVER, PAGE, Wheel};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Clock {
@@ -55,19 +56,18 @@ pub struct Queue {
 }
 
 // SAFETY: no other type is of this kind.
-unsafe impl Owned for Queue {
+unsafe impl ThreadBound for Queue {
     const KIND: Kind = Kind::Timers;
     type Shared = Shared;
 
     fn finish(&mut self, shared: &Shared) {
-        const FUNCTION: &str = "tn_release (of a timer queue)";
-        self.finish_firing().settle(FUNCTION);
+        self.finish_firing().settle();
         let mut next = 0;
         while let Some(index) = self.wheel.next_index(next) {
-            self.remains(index).settle(FUNCTION);
+            self.remains(index).settle();
             next = index + 1;
         }
-        shared.finish(FUNCTION);
+        shared.finish();
     }
 
     fn for_each_held(&self, visit: &mut dyn FnMut(Ref)) {
@@ -98,7 +98,7 @@ impl Queue {
             ticket_holders: HashMap::new(),
             wheel: Wheel::new(now),
         };
-        owned::create(queue, Shared::new(salt, clock))
+        ownership::create(queue, Shared::new(salt, clock))
     }
 
     /// The time from which a delay counts.

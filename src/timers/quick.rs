@@ -6,9 +6,10 @@
 use super::event::Callback;
 use super::queue::{Clock, Queue};
 use super::task::{SHORT_INTERVAL, Task, When, flag};
-use super::wheel::Key;
-use crate::callback::Context;
-use crate::object::{Ref, owned};
+use crate::host::Context;
+use crate::object::Ref;
+use crate::ownership;
+use crate::wheel::Key;
 
 impl Queue {
     /// The deadline, if it needs neither the system's clock nor a listener told.
@@ -50,7 +51,7 @@ pub fn start_quickly(
     callback: Callback,
     context: Context,
 ) -> Option<u64> {
-    owned::with_quickly(
+    ownership::try_with_fast(
         queue,
         #[inline(always)]
         |state: &mut Queue, _| {
@@ -64,7 +65,7 @@ pub fn start_quickly(
 
 #[inline(always)]
 pub fn cancel_quickly(queue: Ref, timer: u64) -> Option<()> {
-    owned::with_quickly(
+    ownership::try_with_fast(
         queue,
         #[inline(always)]
         |state: &mut Queue, _| state.cancel_plain(timer),
@@ -73,7 +74,7 @@ pub fn cancel_quickly(queue: Ref, timer: u64) -> Option<()> {
 
 #[inline(always)]
 pub fn cancel_cheaply(queue: Ref, timer: u64) -> Option<()> {
-    owned::with_quickly(
+    ownership::try_with_fast(
         queue,
         #[inline(always)]
         |state: &mut Queue, _| {
@@ -89,7 +90,7 @@ pub fn cancel_cheaply(queue: Ref, timer: u64) -> Option<()> {
 /// For a restart to a later time, which no listener needs to hear of.
 #[inline(always)]
 pub fn restart_cheaply(queue: Ref, timer: u64, delay: u64) -> Option<()> {
-    owned::with_quickly(
+    ownership::try_with_fast(
         queue,
         #[inline(always)]
         |state: &mut Queue, _| {
@@ -104,7 +105,7 @@ pub fn restart_cheaply(queue: Ref, timer: u64, delay: u64) -> Option<()> {
 
 #[inline(always)]
 pub fn restart_quickly(queue: Ref, timer: u64, when: When) -> Option<()> {
-    owned::with_quickly(
+    ownership::try_with_fast(
         queue,
         #[inline(always)]
         |state: &mut Queue, _| state.restart_plain(timer, when),

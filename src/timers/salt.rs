@@ -3,9 +3,9 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::targets::scramble;
-use super::wheel::{Key, MAX_SLOTS};
-use crate::object::handle::{Family, INDEX_MASK, STAMP_SHIFT};
+use crate::hash::scramble;
+use crate::slots::handle::{Family, INDEX_MASK, STAMP_SHIFT};
+use crate::wheel::{Key, MAX_SLOTS};
 
 /// Makes handles that no other queue is likely to take for its own.
 #[derive(Clone, Copy)]

@@ -1,9 +1,9 @@
 //! Puts a new timer into a queue, whole or not at all.
 
 use super::queue::Queue;
-use super::targets::scramble;
 use super::task::{Action, Repeat, SHORT_INTERVAL, Spec, Task, flag};
 use crate::error::Result;
+use crate::hash::scramble;
 use crate::object::{self, Holder};
 
 /// 2^64 divided by the golden ratio. Its multiples cover a circle evenly, however many are taken.
@@ -53,7 +53,7 @@ impl Queue {
         }
         if !spec.target.is_null() {
             self.targets.prepare(index, spec.target)?;
-            if !object::watch(spec.target) {
+            if !object::log_death(spec.target) {
                 return Err(object::stale(spec.target));
             }
             if spec.retains_target && ticket.is_none() {

@@ -1,15 +1,16 @@
 //! Which timers belong to which target.
 
-use std::hash::{BuildHasherDefault, Hasher};
+use std::hash::BuildHasherDefault;
 
 use hashbrown::HashMap;
 
-use super::paged::Paged;
-use super::wheel::PAGE;
 use crate::error::Result;
 use crate::fallible::try_collect;
+use crate::hash::NumberHasher;
 use crate::object::{self, Deaths, Died, Ref};
+use crate::paged::Paged;
 use crate::sys;
+use crate::wheel::PAGE;
 
 /// The map is split so that growing it never stalls one start for long.
 const SHARDS: usize = 256;
@@ -24,31 +25,7 @@ struct Link {
     next: u32,
 }
 
-/// Unseeded, so that the order of cleanups repeats from run to run. The library picks the keys.
-#[derive(Default)]
-struct HandleHasher(u64);
-
-impl Hasher for HandleHasher {
-    fn write(&mut self, bytes: &[u8]) {
-        bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
-    }
-
-    fn write_u64(&mut self, value: u64) {
-        self.0 = scramble(self.0 ^ value);
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
-    }
-}
-
-/// Spreads every bit of `value` over the whole result.
-pub fn scramble(value: u64) -> u64 {
-    let product = u128::from(value) * 0x9E37_79B9_7F4A_7C15;
-    ((product >> 64) as u64 ^ product as u64).wrapping_mul(0xD6E8_FEB8_6659_FD93).rotate_left(32)
-}
-
-type Shard = HashMap<Ref, u32, BuildHasherDefault<HandleHasher>>;
+type Shard = HashMap<Ref, u32, BuildHasherDefault<NumberHasher>>;
 
 #[derive(Default)]
 pub struct Targets {

@@ -1,8 +1,8 @@
 //! What a timer does, and how that is packed beside its deadline.
 
 use super::event::Callback;
-use crate::callback::{Call, Context, HostFn};
-use crate::object::dispatch::Selector;
+use crate::dispatch::Selector;
+use crate::host::{Cleanup, Context, HostCallback, HostFn};
 use crate::object::{self, Holder, Ref};
 
 #[derive(Clone, Copy)]
@@ -65,7 +65,10 @@ impl Spec {
     pub fn remains(&self) -> Remains {
         let retained = if self.retains_target { self.target } else { Ref::NULL };
         // SAFETY: the spec's maker vouches for the pair.
-        Remains { cleanup: unsafe { Call::new(self.cleanup, self.context) }, retained }
+        Remains {
+            cleanup: unsafe { HostCallback::new((), self.context.0, self.cleanup).into_cleanup() },
+            retained,
+        }
     }
 }
 
@@ -132,22 +135,21 @@ pub struct Repeat {
 }
 
 /// What an ended timer still owes the host.
-#[derive(Clone, Copy)]
 #[must_use]
 pub struct Remains {
-    pub cleanup: Call,
+    pub cleanup: Cleanup,
     pub retained: Ref,
 }
 
 impl Remains {
-    pub const NONE: Self = Self { cleanup: Call::NONE, retained: Ref::NULL };
+    pub const NONE: Self = Self { cleanup: Cleanup::NONE, retained: Ref::NULL };
 
     /// Calls the host: hold no borrow. The cleanup comes first, so that it may use the target.
     #[inline(always)]
-    pub fn settle(self, function: &'static str) {
+    pub fn settle(self) {
         self.cleanup.run();
         if !self.retained.is_null() {
-            object::let_go(self.retained, Holder::Timer, function);
+            object::release_held(self.retained, Holder::Timer);
         }
     }
 }

@@ -6,30 +6,25 @@ use std::sync::{Condvar, PoisonError};
 use std::time::Duration;
 
 use super::queue::{Clock, Queue};
-use super::remote::{DEFAULT_BACKLOG_LIMIT, Letter};
+use super::remote::{DEFAULT_BACKLOG_LIMIT, Message};
 use super::salt::Salt;
-use super::wheel::NEVER;
-use crate::callback::{Call, Context};
 use crate::error::Result;
+use crate::host::{Cleanup, HostCallback, call_out};
 use crate::mailbox::Mailbox;
-use crate::object::{self, Held, Ref};
+use crate::object::{self, Ref};
+use crate::ownership::CallGuard;
 use crate::sync::{Mutex, MutexGuard, lock};
 use crate::sys::{self, Alarm};
+use crate::wheel::NEVER;
 
 /// The time that stands for "at once".
 const NOW: u64 = 0;
 
-/// The host's wake-up callback. Whoever makes one vouches that it accepts the context.
-#[derive(Clone, Copy)]
-pub struct Wakeup {
-    pub function: unsafe extern "C" fn(context: *mut c_void, deadline: u64),
-    pub context: Context,
-    pub cleanup: Call,
-}
+pub type Wakeup = HostCallback<unsafe extern "C" fn(context: *mut c_void, deadline: u64)>;
 
 /// The part of a queue that any thread may use.
 pub struct Shared {
-    pub(super) mailbox: Mailbox<Letter>,
+    pub(super) mailbox: Mailbox<Message>,
     pub(super) salt: Salt,
     pub(super) clock: Clock,
     /// Set by each delivery of mail. Only the owner uses it.
@@ -48,7 +43,7 @@ struct Listeners {
     /// The threads that are inside a wake-up callback.
     callers: usize,
     /// The cleanups of replaced callbacks, which wait until there are no callers.
-    retired: Vec<Call>,
+    retired: Vec<Cleanup>,
 }
 
 impl Shared {
@@ -64,10 +59,10 @@ impl Shared {
         }
     }
 
-    pub(super) fn finish(&self, function: &'static str) {
-        self.mailbox.take_all().into_iter().for_each(|letter| letter.discard(function));
+    pub(super) fn finish(&self) {
+        self.mailbox.take_all().into_iter().for_each(|letter| letter.discard());
         let wakeup = lock(&self.listeners).wakeup.take();
-        wakeup.map_or(Call::NONE, |wakeup| wakeup.cleanup).run();
+        wakeup.map_or(Cleanup::NONE, Wakeup::into_cleanup).run();
     }
 
     /// How many posts wait, and the memory that is kept for them.
@@ -90,11 +85,11 @@ impl Shared {
         if let Some(alarm) = &mut listeners.alarm {
             alarm.set(Some(time).filter(|&time| time != NEVER));
         }
-        let Some(wakeup) = listeners.wakeup else { return };
+        let Some(wakeup) = listeners.wakeup.as_ref().map(Wakeup::callable) else { return };
         listeners.callers += 1;
         drop(listeners);
         // SAFETY: its maker vouched for the pair, and the cleanup waits while there are callers.
-        unsafe { (wakeup.function)(wakeup.context.0, time) };
+        call_out(|| unsafe { wakeup.function()(wakeup.context(), time) });
         let mut listeners = lock(&self.listeners);
         listeners.callers -= 1;
         clean_up_retired(listeners);
@@ -102,21 +97,19 @@ impl Shared {
 
     pub(super) fn descriptor(&self) -> Result<i32> {
         let alarm = &mut lock(&self.listeners).alarm;
-        let alarm = match alarm {
-            Some(alarm) if !alarm.is_inherited() => alarm,
-            _ => alarm.insert(Alarm::open()?),
-        };
-        Ok(alarm.descriptor())
+        match alarm {
+            Some(alarm) => alarm.descriptor(),
+            None => alarm.insert(Alarm::open()?).descriptor(),
+        }
     }
 
     /// Calls the host: hold no borrow.
     pub(super) fn set_wakeup(&self, wakeup: Option<Wakeup>) -> Result<()> {
         let mut listeners = lock(&self.listeners);
-        if let Some(old) = listeners.wakeup {
-            listeners.retired.try_reserve(1)?;
-            listeners.retired.push(old.cleanup);
-        }
-        listeners.wakeup = wakeup;
+        let replaces = usize::from(listeners.wakeup.is_some());
+        listeners.retired.try_reserve(replaces)?;
+        let old = std::mem::replace(&mut listeners.wakeup, wakeup);
+        listeners.retired.extend(old.map(Wakeup::into_cleanup));
         clean_up_retired(listeners);
         Ok(())
     }
@@ -152,7 +145,7 @@ fn clean_up_retired(mut listeners: MutexGuard<'_, Listeners>) {
     if listeners.callers == 0 {
         let retired = std::mem::take(&mut listeners.retired);
         drop(listeners);
-        retired.into_iter().for_each(Call::run);
+        retired.into_iter().for_each(Cleanup::run);
     }
 }
 
@@ -169,16 +162,16 @@ impl Queue {
 
 /// Calls the host: hold no borrow.
 #[cold]
-pub(super) fn tell_listener(queue: Ref, time: u64, function: &'static str) {
-    match Held::<Queue>::new(queue, function) {
+pub(super) fn tell_listener(queue: Ref, time: u64) {
+    match CallGuard::<Queue>::new(queue) {
         Ok(queue) => queue.shared().wake_at(time),
-        Err(error) => object::report(function, error),
+        Err(error) => object::report(error),
     }
 }
 
 /// Tells the listener, if there is one, when the next pass is needed.
 #[inline(always)]
-pub(super) fn renew(queue: &Held<Queue>) {
+pub(super) fn renew(queue: &CallGuard<Queue>) {
     let mut state = queue.state();
     if state.has_listener {
         let time = state.wheel.wake_time();

@@ -10,7 +10,7 @@ const MARKED: u32 = 1;
 const REMOVED: u32 = 1 << 31;
 
 #[derive(Clone, Copy)]
-pub struct Entry {
+pub struct Element {
     /// In a tombstone, null once it has been released.
     pub handle: Ref,
     pub data: *mut c_void,
@@ -21,7 +21,7 @@ pub struct Entry {
     state: u32,
 }
 
-impl Entry {
+impl Element {
     /// Takes a reference, which the array must let go of.
     #[inline]
     pub fn holding(handle: Ref) -> Result<Self> {
@@ -56,12 +56,12 @@ impl Entry {
     }
 }
 
-impl Tombstone for Entry {
+impl Tombstone for Element {
     fn link(&self) -> u32 {
         self.state & !REMOVED
     }
 
-    fn bury(&mut self, link: u32) {
+    fn mark_removed(&mut self, link: u32) {
         self.class = ClassId::NONE;
         self.state = REMOVED | link;
     }

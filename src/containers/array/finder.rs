@@ -27,9 +27,9 @@ pub struct Finder {
 
 struct Index {
     /// Has exactly the array's elements.
-    places: HashMap<Ref, Place>,
+    sightings: HashMap<Ref, Sighting>,
     /// The slot of the last element that was seen with each value of `guess_for`. It is a fraction of
-    /// the size of `places` and takes one load, and objects that were made together do not collide.
+    /// the size of `sightings` and takes one load, and objects that were made together do not collide.
     guesses: Vec<u32>,
     /// For each repeated element, the slots where it has been put. Some it has since left.
     repeats: HashMap<Ref, BinaryHeap<Reverse<u32>>>,
@@ -39,7 +39,7 @@ struct Index {
     exact_below: usize,
 }
 
-struct Place {
+struct Sighting {
     /// Where it was last seen. After a shift it is usually near.
     slot: u32,
     count: u32,
@@ -116,13 +116,13 @@ impl Finder {
 impl Index {
     fn of(sequence: &Sequence) -> Result<Self> {
         let mut index = Self {
-            places: HashMap::new(),
+            sightings: HashMap::new(),
             guesses: try_collect(std::iter::repeat_n(0, sequence.slots().next_power_of_two()))?,
             repeats: HashMap::new(),
             allowance: sequence.slots().saturating_mul(4),
             exact_below: usize::MAX,
         };
-        index.places.try_reserve(sequence.count())?;
+        index.sightings.try_reserve(sequence.count())?;
         for slot in 0..sequence.slots() {
             if let Some(element) = sequence.element(slot) {
                 index.note(element, slot, 1)?;
@@ -150,9 +150,9 @@ impl Index {
         slots: usize,
         is_in: &mut impl FnMut(usize) -> bool,
     ) -> Option<usize> {
-        let place = self.places.get_mut(&element)?;
-        if place.count == 1 && is_in(place.slot as usize) {
-            return Some(place.slot as usize);
+        let sighting = self.sightings.get_mut(&element)?;
+        if sighting.count == 1 && is_in(sighting.slot as usize) {
+            return Some(sighting.slot as usize);
         }
         if let Some(noted) = self.repeats.get_mut(&element) {
             while let Some(slot) = noted.peek().map(|slot| slot.0 as usize)
@@ -165,19 +165,19 @@ impl Index {
             }
             return (self.exact_below..slots).find(|&slot| is_in(slot));
         }
-        let near = (place.slot as usize).min(slots);
+        let near = (sighting.slot as usize).min(slots);
         let mut around = (0..=slots).flat_map(|step| [near.wrapping_sub(step), near + step + 1]);
-        around.find(|&slot| is_in(slot)).inspect(|&slot| place.slot = slot as u32)
+        around.find(|&slot| is_in(slot)).inspect(|&slot| sighting.slot = slot as u32)
     }
 
     /// Records that `element` is in `slot`. False once the allowance is spent.
     fn note(&mut self, element: Ref, slot: usize, added: u32) -> Result<bool> {
         *self.guess_for(element) = slot as u32;
-        self.places.try_reserve(1)?;
-        let place = self.places.entry(element).or_insert(Place { slot: 0, count: 0 });
-        let previous = std::mem::replace(&mut place.slot, slot as u32);
-        place.count += added;
-        if place.count == 1 && !self.repeats.contains_key(&element) {
+        self.sightings.try_reserve(1)?;
+        let sighting = self.sightings.entry(element).or_insert(Sighting { slot: 0, count: 0 });
+        let previous = std::mem::replace(&mut sighting.slot, slot as u32);
+        sighting.count += added;
+        if sighting.count == 1 && !self.repeats.contains_key(&element) {
             return Ok(true);
         }
         self.repeats.try_reserve(1)?;
@@ -192,10 +192,10 @@ impl Index {
     }
 
     fn remove(&mut self, element: Ref) {
-        let Some(place) = self.places.get_mut(&element) else { return };
-        place.count -= 1;
-        if place.count == 0 {
-            self.places.remove(&element);
+        let Some(sighting) = self.sightings.get_mut(&element) else { return };
+        sighting.count -= 1;
+        if sighting.count == 0 {
+            self.sightings.remove(&element);
             self.repeats.remove(&element);
         }
     }

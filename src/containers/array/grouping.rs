@@ -1,6 +1,6 @@
 //! An array's positions, class by class, kept from one any-order pass to the next.
 
-use super::entry::Entry;
+use super::entry::Element;
 use super::turns::List;
 use crate::error::Result;
 use crate::fallible::try_collect;
@@ -20,7 +20,7 @@ impl Grouping {
         *self = Self::Outdated;
     }
 
-    pub fn lend(&mut self, entries: &[Entry]) -> Result<List> {
+    pub fn lend(&mut self, entries: &[Element]) -> Result<List> {
         let list = match std::mem::take(self) {
             Self::Kept(list) => list,
             _ => List::new(by_class(entries)?, entries)?,
@@ -38,12 +38,12 @@ impl Grouping {
 
 /// A radix sort, in one round unless the classes' ids differ above their lowest byte. It is stable,
 /// so that each class reads the entries forwards.
-fn by_class(entries: &[Entry]) -> Result<Vec<u32>> {
+fn by_class(entries: &[Element]) -> Result<Vec<u32>> {
     let first = entries.first().map_or(0, |entry| entry.class.0);
     let differing = entries.iter().fold(0, |bits, entry| bits | (entry.class.0 ^ first));
     let mut positions = try_collect(0..entries.len() as u32)?;
     for byte in (0..4).filter(|&byte| differing.to_le_bytes()[byte] != 0) {
-        let digit = |entry: &Entry| usize::from((entry.class.0 >> (8 * byte)) as u8);
+        let digit = |entry: &Element| usize::from((entry.class.0 >> (8 * byte)) as u8);
         let mut starts = [0u32; 256];
         entries.iter().for_each(|entry| starts[digit(entry)] += 1);
         starts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));

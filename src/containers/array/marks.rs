@@ -2,7 +2,7 @@
 //!
 //! The mark itself is in the entry and moves with it. This only narrows the search.
 
-use super::entry::Entry;
+use super::entry::Element;
 use crate::error::Result;
 use crate::fallible::try_collect;
 
@@ -36,13 +36,13 @@ impl Marks {
     }
 
     /// Drops the notes that are out of date.
-    pub fn prune(&mut self, entries: &[Entry]) {
+    pub fn prune(&mut self, entries: &[Element]) {
         let known = &entries[..entries.len().min(self.unknown_from)];
-        self.noted.retain(|&position| known.get(position as usize).is_some_and(Entry::is_marked));
+        self.noted.retain(|&position| known.get(position as usize).is_some_and(Element::is_marked));
     }
 
     /// The positions of the marked entries, ascending.
-    pub fn positions(&mut self, entries: &[Entry]) -> Result<Vec<u32>> {
+    pub fn positions(&mut self, entries: &[Element]) -> Result<Vec<u32>> {
         self.prune(entries);
         self.noted.sort_unstable();
         self.noted.dedup();

@@ -15,14 +15,15 @@ mod walk;
 pub use sort::sort;
 pub use walk::{Route, for_each};
 
-use self::entry::Entry;
+use self::entry::Element;
 use self::finder::Finder;
 use self::grouping::Grouping;
 use self::marks::Marks;
 use self::sequence::Sequence;
 use super::pass::Container;
 use crate::error::{Error, Result};
-use crate::object::{self, Holder, Kind, Owned, Ref};
+use crate::object::{self, Holder, Kind, Ref};
+use crate::ownership::ThreadBound;
 
 /// An edit that takes an element out returns it to be released, unless a pass will do that.
 #[derive(Default)]
@@ -38,7 +39,7 @@ pub struct Array {
 
 /// An element's place, good until the next edit.
 #[derive(Clone, Copy)]
-pub struct Slot(usize);
+pub struct OrderSlot(usize);
 
 impl Array {
     pub fn new() -> Self {
@@ -51,26 +52,26 @@ impl Array {
     }
 
     #[inline]
-    pub fn slot_at(&mut self, index: usize) -> Result<Slot> {
+    pub fn slot_at(&mut self, index: usize) -> Result<OrderSlot> {
         if index >= self.count() {
             let text = "index {} is out of range; expected less than the count, {}";
             return Err(Error::invalid(text).values(index as u64, self.count() as u64));
         }
-        Ok(Slot(self.sequence.slot_of(index)))
+        Ok(OrderSlot(self.sequence.slot_of(index)))
     }
 
     /// The first match.
     #[inline]
-    pub fn find(&mut self, element: Ref) -> Option<Slot> {
-        self.finder.find(&self.sequence, element).map(Slot)
+    pub fn find(&mut self, element: Ref) -> Option<OrderSlot> {
+        self.finder.find(&self.sequence, element).map(OrderSlot)
     }
 
-    pub fn index_of(&mut self, Slot(slot): Slot) -> usize {
+    pub fn index_of(&mut self, OrderSlot(slot): OrderSlot) -> usize {
         self.sequence.index_of(slot)
     }
 
     #[inline]
-    pub fn get(&self, Slot(slot): Slot) -> Ref {
+    pub fn get(&self, OrderSlot(slot): OrderSlot) -> Ref {
         self.sequence.entries[self.sequence.position(slot)].handle
     }
 
@@ -102,14 +103,14 @@ impl Array {
     #[inline]
     fn put(&mut self, slot: usize, element: Ref) -> Result<()> {
         self.sequence.reserve(1, self.passes > 0)?;
-        self.sequence.insert(slot, Entry::holding(element)?);
+        self.sequence.insert(slot, Element::holding(element)?);
         self.finder.added(element, slot);
         self.grouping.outdate();
         Ok(())
     }
 
-    pub fn set(&mut self, Slot(slot): Slot, element: Ref) -> Result<Option<Ref>> {
-        let old = self.get(Slot(slot));
+    pub fn set(&mut self, OrderSlot(slot): OrderSlot, element: Ref) -> Result<Option<Ref>> {
+        let old = self.get(OrderSlot(slot));
         if old == element {
             return object::look_up(element).map(|_| None);
         }
@@ -117,7 +118,7 @@ impl Array {
             self.sequence.pin()?;
             self.sequence.reserve(1, true)?;
         }
-        let entry = Entry::holding(element)?;
+        let entry = Element::holding(element)?;
         self.finder.removed(old);
         self.finder.added(element, slot);
         self.grouping.outdate();
@@ -125,10 +126,10 @@ impl Array {
     }
 
     #[inline]
-    pub fn remove(&mut self, Slot(slot): Slot) -> Option<Ref> {
-        self.finder.removed(self.get(Slot(slot)));
+    pub fn remove(&mut self, OrderSlot(slot): OrderSlot) -> Option<Ref> {
+        self.finder.removed(self.get(OrderSlot(slot)));
         if self.passes > 0 {
-            self.sequence.bury(slot);
+            self.sequence.leave_hole(slot);
             return None;
         }
         self.grouping.outdate();
@@ -139,13 +140,17 @@ impl Array {
     }
 
     /// The last element takes the slot. If that needs memory and there is none, the order is kept.
-    pub fn remove_unordered(&mut self, slot: Slot) -> Option<Ref> {
-        let last = Slot(self.sequence.slot_of(self.count() - 1));
+    pub fn remove_unordered(&mut self, slot: OrderSlot) -> Option<Ref> {
+        let last = OrderSlot(self.sequence.slot_of(self.count() - 1));
         let leaving = self.swap(slot, last).map_or(slot, |()| last);
         self.remove(leaving)
     }
 
-    pub fn swap(&mut self, Slot(first): Slot, Slot(second): Slot) -> Result<()> {
+    pub fn swap(
+        &mut self,
+        OrderSlot(first): OrderSlot,
+        OrderSlot(second): OrderSlot,
+    ) -> Result<()> {
         if first == second {
             return Ok(());
         }
@@ -153,7 +158,7 @@ impl Array {
         self.sequence.swap(first, second);
         self.grouping.outdate();
         for slot in [first, second] {
-            self.finder.moved(self.get(Slot(slot)), slot);
+            self.finder.moved(self.get(OrderSlot(slot)), slot);
             if self.passes == 0 && self.sequence.entries[slot].is_marked() {
                 self.marks.note(slot, self.sequence.entries.len());
             }
@@ -162,7 +167,7 @@ impl Array {
     }
 
     #[inline]
-    pub fn mark(&mut self, Slot(slot): Slot) {
+    pub fn mark(&mut self, OrderSlot(slot): OrderSlot) {
         let position = self.sequence.position(slot);
         if self.sequence.entries[position].set_marked(true) {
             self.marks.note(position, self.sequence.entries.len());
@@ -193,11 +198,11 @@ impl Container for Array {
     }
 
     #[inline]
-    fn settle(&mut self) {
-        if self.sequence.is_settled() {
+    fn tidy(&mut self) {
+        if self.sequence.is_compact() {
             return;
         }
-        let moved = self.sequence.settle();
+        let moved = self.sequence.compact();
         if let Some(slot) = moved.slot {
             self.finder.shifted(slot);
         }
@@ -209,19 +214,19 @@ impl Container for Array {
         self.finder = Finder::default();
         for slot in 0..self.sequence.slots() {
             if self.sequence.element(slot).is_some() {
-                self.sequence.bury(slot);
+                self.sequence.leave_hole(slot);
             }
         }
     }
 }
 
 // SAFETY: nothing else is of this kind.
-unsafe impl Owned for Array {
+unsafe impl ThreadBound for Array {
     const KIND: Kind = Kind::Array;
     type Shared = ();
 
     fn finish(&mut self, (): &()) {
-        self.for_each_held(&mut |element| object::let_go(element, Holder::Container, "tn_release"));
+        self.for_each_held(&mut |element| object::release_held(element, Holder::Container));
     }
 
     fn for_each_held(&self, visit: &mut dyn FnMut(Ref)) {

@@ -1,12 +1,12 @@
 //! Passes that send to each element its own class's methods.
 
-use super::entry::Entry;
-use super::view::Place;
+use super::entry::Element;
+use super::view::EntryRef;
 use super::walk::{Route, Step, walk};
-use crate::callback::Context;
 use crate::containers::pass::Pass;
+use crate::dispatch::{Row, Selector};
 use crate::error::Result;
-use crate::object::dispatch::{Row, Selector};
+use crate::host::Context;
 use crate::object::{self, Ref, forgotten_while_held};
 
 /// Sends `action` to each element on the route. Returns false if some element had no method for it,
@@ -16,13 +16,12 @@ use crate::object::{self, Ref, forgotten_while_held};
 /// `argument` must be what the selector's methods expect.
 pub unsafe fn send(
     array: Ref,
-    function: &'static str,
     route: Route,
     action: &'static Selector,
     argument: Context,
 ) -> Result<bool> {
-    let mut step = Always { action: Message::new(action, function), argument };
-    walk(&Pass::begin(array, function)?, route, &mut step)?;
+    let mut step = Always { action: Message::new(action), argument };
+    walk(&Pass::begin(array)?, route, &mut step)?;
     Ok(step.action.understood)
 }
 
@@ -32,14 +31,13 @@ pub unsafe fn send(
 /// `argument` must be what the methods of both selectors expect.
 pub unsafe fn send_if(
     array: Ref,
-    function: &'static str,
     route: Route,
     [test, action]: [&'static Selector; 2],
     argument: Context,
 ) -> Result<bool> {
-    let (test, action) = (Message::new(test, function), Message::new(action, function));
+    let (test, action) = (Message::new(test), Message::new(action));
     let mut step = IfTrue { test, action, argument, epoch: forgotten_while_held() };
-    walk(&Pass::begin(array, function)?, route, &mut step)?;
+    walk(&Pass::begin(array)?, route, &mut step)?;
     Ok(step.test.understood && step.action.understood)
 }
 
@@ -52,7 +50,7 @@ impl Step for Always {
     const READS_DATA: bool = true;
 
     #[inline(always)]
-    unsafe fn take(&self, place: Place<'_>) -> Option<bool> {
+    unsafe fn take(&self, place: EntryRef<'_>) -> Option<bool> {
         let entry = place.get();
         let action = self.action.row.get(entry.class)?;
         // SAFETY: it has a class, so it is alive. The argument was promised to `send`.
@@ -60,7 +58,7 @@ impl Step for Always {
         Some(true)
     }
 
-    fn prepare(&mut self, entry: Entry) -> bool {
+    fn prepare(&mut self, entry: Element) -> bool {
         self.action.prepare(entry)
     }
 }
@@ -77,7 +75,7 @@ impl Step for IfTrue {
     const READS_DATA: bool = true;
 
     #[inline(always)]
-    unsafe fn take(&self, place: Place<'_>) -> Option<bool> {
+    unsafe fn take(&self, place: EntryRef<'_>) -> Option<bool> {
         let entry = place.get();
         let test = self.test.row.get_if_also_in(self.action.row, entry.class)?;
         // SAFETY: it has a class, so it is alive. The argument was promised to `send_if`.
@@ -87,7 +85,7 @@ impl Step for IfTrue {
         Some(true)
     }
 
-    fn prepare(&mut self, entry: Entry) -> bool {
+    fn prepare(&mut self, entry: Element) -> bool {
         self.test.prepare(entry) && self.action.prepare(entry)
     }
 }
@@ -95,7 +93,7 @@ impl Step for IfTrue {
 impl IfTrue {
     /// The test may have removed or forgotten the element, or replaced the action.
     #[inline(always)]
-    fn act(&self, place: Place<'_>) {
+    fn act(&self, place: EntryRef<'_>) {
         let entry = place.get();
         match self.action.row.get(entry.class) {
             Some(action) if forgotten_while_held() == self.epoch => {
@@ -119,23 +117,22 @@ impl IfTrue {
 struct Message {
     selector: &'static Selector,
     row: Row,
-    function: &'static str,
     understood: bool,
 }
 
 impl Message {
-    fn new(selector: &'static Selector, function: &'static str) -> Self {
-        Self { selector, row: selector.row(), function, understood: true }
+    fn new(selector: &'static Selector) -> Self {
+        Self { selector, row: selector.row(), understood: true }
     }
 
     /// Either the row has been outgrown or there is no such method, which is reported.
     #[cold]
-    fn prepare(&mut self, entry: Entry) -> bool {
+    fn prepare(&mut self, entry: Element) -> bool {
         self.row = self.selector.row();
         let has_method = self.selector.method(entry.class).is_some();
         if !has_method {
             self.understood = false;
-            object::report(self.function, self.selector.not_understood_by(entry.handle));
+            object::report(self.selector.not_understood_by(entry.handle));
         }
         has_method
     }

@@ -4,7 +4,7 @@
 //! a pass. Its *slot* is its place in the order, where a removal during a pass leaves a hole. Its
 //! *index* is what the host sees: the slot, less the holes before it. Between passes they are equal.
 
-use super::entry::Entry;
+use super::entry::Element;
 use super::holes::Holes;
 use crate::containers::pass::{Tombstones, check_room};
 use crate::error::Result;
@@ -13,17 +13,17 @@ use crate::object::{ClassId, Ref};
 
 #[derive(Default)]
 pub struct Sequence {
-    pub entries: Vec<Entry>,
+    pub entries: Vec<Element>,
     /// The position for each slot, once a pass has seen an edit that changes the order. It always
-    /// has the capacity for every entry, so that `settle` needs no memory.
+    /// has the capacity for every entry, so that `compact` needs no memory.
     overlay: Option<Vec<u32>>,
     holes: Holes,
     tombstones: Tombstones,
     /// Where the entries lay earlier in this pass, which a `View` may still read.
-    outgrown: Vec<Vec<Entry>>,
+    outgrown: Vec<Vec<Element>>,
 }
 
-/// Where the changes of `Sequence::settle` start.
+/// Where the changes of `Sequence::compact` start.
 pub struct Moved {
     pub slot: Option<usize>,
     pub position: usize,
@@ -74,7 +74,7 @@ impl Sequence {
     }
 
     /// The positions of the elements that `wanted` accepts, in order.
-    pub fn positions(&self, wanted: impl Fn(&Entry) -> bool) -> Result<Vec<u32>> {
+    pub fn positions(&self, wanted: impl Fn(&Element) -> bool) -> Result<Vec<u32>> {
         let mut positions = Vec::new();
         positions.try_reserve_exact(self.slots())?;
         let all = (0..self.slots()).map(|slot| self.position(slot) as u32);
@@ -106,7 +106,7 @@ impl Sequence {
         Ok(())
     }
 
-    /// From here until `settle`, `insert`, `replace` and `swap` move no entry.
+    /// From here until `compact`, `insert`, `replace` and `swap` move no entry.
     pub fn pin(&mut self) -> Result<()> {
         if self.overlay.is_none() {
             self.overlay = Some(try_collect(0..self.entries.len() as u32)?);
@@ -116,7 +116,7 @@ impl Sequence {
 
     /// Room must have been reserved.
     #[inline]
-    pub fn insert(&mut self, slot: usize, entry: Entry) {
+    pub fn insert(&mut self, slot: usize, entry: Element) {
         if slot < self.slots() {
             self.holes.make_way(slot);
         }
@@ -130,7 +130,7 @@ impl Sequence {
     }
 
     /// Returns the old element, unless it stays as a tombstone. That needs room to be reserved.
-    pub fn replace(&mut self, slot: usize, entry: Entry) -> Option<Ref> {
+    pub fn replace(&mut self, slot: usize, entry: Element) -> Option<Ref> {
         let Some(overlay) = &mut self.overlay else {
             return Some(std::mem::replace(&mut self.entries[slot], entry).handle);
         };
@@ -149,7 +149,7 @@ impl Sequence {
     }
 
     /// Leaves a hole and a tombstone.
-    pub fn bury(&mut self, slot: usize) {
+    pub fn leave_hole(&mut self, slot: usize) {
         let position = self.position(slot);
         self.tombstones.push(&mut self.entries, position);
         self.holes.add(slot);
@@ -169,12 +169,12 @@ impl Sequence {
     }
 
     #[inline]
-    pub fn is_settled(&self) -> bool {
+    pub fn is_compact(&self) -> bool {
         self.overlay.is_none() && self.holes.count() == 0 && self.outgrown.is_empty()
     }
 
     /// Drops the tombstones and moves each entry to its index, in place.
-    pub fn settle(&mut self) -> Moved {
+    pub fn compact(&mut self) -> Moved {
         let count = self.count();
         let slot = std::mem::take(&mut self.holes).first();
         let position = match self.overlay.take() {

@@ -4,26 +4,24 @@
 //! would not do: they may panic on a contradiction, and abort when memory runs out.
 
 use super::Array;
-use super::entry::Entry;
+use super::entry::Element;
 use crate::containers::pass::Pass;
 use crate::error::Result;
 use crate::fallible::try_collect;
+use crate::host::call_out;
 use crate::object::Ref;
 
 /// `is_after` tells whether its first element belongs strictly after its second.
-pub fn sort(
-    array: Ref,
-    function: &'static str,
-    mut is_after: impl FnMut(Ref, Ref) -> bool,
-) -> Result<()> {
-    let pass = Pass::<Array>::begin(array, function)?;
-    let mut order = pass.state().sequence.positions(Entry::is_usable)?;
+pub fn sort(array: Ref, mut is_after: impl FnMut(Ref, Ref) -> bool) -> Result<()> {
+    let pass = Pass::<Array>::begin(array)?;
+    let mut order = pass.state().sequence.positions(Element::is_usable)?;
     let mut scratch = try_collect(std::iter::repeat_n(0, order.len() / 2))?;
     let known = pass.state().sequence.entries.len();
 
     merge_sort(&mut order, &mut scratch, &mut |first, second| {
         let [first, second] = [first, second].map(|at| pass.state().sequence.entries[at as usize]);
-        first.is_usable().then(|| !second.is_usable() || is_after(first.handle, second.handle))
+        let mut compare = || is_after(first.handle, second.handle);
+        first.is_usable().then(|| !second.is_usable() || call_out(&mut compare))
     });
     pass.state().adopt_order(order, known)
 }

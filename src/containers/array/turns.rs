@@ -3,8 +3,8 @@
 use std::ffi::c_void;
 use std::ops::Range;
 
-use super::entry::Entry;
-use super::view::{Place, View};
+use super::entry::Element;
+use super::view::{EntryRef, View};
 use crate::error::Result;
 use crate::fallible::try_collect;
 
@@ -17,7 +17,7 @@ pub trait Turns {
         &self,
         view: View<'pass>,
         turns: Range<usize>,
-    ) -> impl Iterator<Item = Place<'pass>>;
+    ) -> impl Iterator<Item = EntryRef<'pass>>;
 
     /// What to prefetch for these turns.
     fn data(&self, view: View<'_>, turns: Range<usize>) -> impl Iterator<Item = *mut c_void>;
@@ -39,7 +39,7 @@ impl Turns for First {
         &self,
         view: View<'pass>,
         turns: Range<usize>,
-    ) -> impl Iterator<Item = Place<'pass>> {
+    ) -> impl Iterator<Item = EntryRef<'pass>> {
         view.places(turns)
     }
 
@@ -55,7 +55,7 @@ pub struct List {
 }
 
 impl List {
-    pub fn new(positions: Vec<u32>, entries: &[Entry]) -> Result<Self> {
+    pub fn new(positions: Vec<u32>, entries: &[Element]) -> Result<Self> {
         let data = try_collect(positions.iter().map(|&position| entries[position as usize].data))?;
         Ok(Self { positions, data })
     }
@@ -74,7 +74,7 @@ impl Turns for List {
         &self,
         view: View<'pass>,
         turns: Range<usize>,
-    ) -> impl Iterator<Item = Place<'pass>> {
+    ) -> impl Iterator<Item = EntryRef<'pass>> {
         self.positions[turns].iter().map(move |&position| view.place(position as usize))
     }
 

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 
 use super::Array;
-use super::entry::Entry;
+use super::entry::Element;
 use crate::containers::pass::Pass;
 
 /// The entries where they lay when it was taken. If the array outgrows that memory, the memory
@@ -12,37 +12,37 @@ use crate::containers::pass::Pass;
 /// and one that has none must be looked up again.
 #[derive(Clone, Copy)]
 pub struct View<'pass> {
-    first: Place<'pass>,
+    first: EntryRef<'pass>,
     length: usize,
 }
 
 /// One entry of a view.
 #[derive(Clone, Copy)]
-pub struct Place<'pass>(*const Entry, PhantomData<&'pass Pass<Array>>);
+pub struct EntryRef<'pass>(*const Element, PhantomData<&'pass Pass<Array>>);
 
 impl<'pass> View<'pass> {
     #[inline]
     pub fn of(pass: &'pass Pass<Array>) -> Self {
         let entries = &mut pass.state().sequence.entries;
-        Self { first: Place(entries.as_mut_ptr(), PhantomData), length: entries.len() }
+        Self { first: EntryRef(entries.as_mut_ptr(), PhantomData), length: entries.len() }
     }
 
     #[inline(always)]
-    pub fn place(self, position: usize) -> Place<'pass> {
+    pub fn place(self, position: usize) -> EntryRef<'pass> {
         assert!(position < self.length);
-        Place(self.first.0.wrapping_add(position), PhantomData)
+        EntryRef(self.first.0.wrapping_add(position), PhantomData)
     }
 
     #[inline(always)]
-    pub fn places(self, positions: Range<usize>) -> impl Iterator<Item = Place<'pass>> {
+    pub fn places(self, positions: Range<usize>) -> impl Iterator<Item = EntryRef<'pass>> {
         assert!(positions.end <= self.length);
-        positions.map(move |position| Place(self.first.0.wrapping_add(position), PhantomData))
+        positions.map(move |position| EntryRef(self.first.0.wrapping_add(position), PhantomData))
     }
 }
 
-impl Place<'_> {
+impl EntryRef<'_> {
     #[inline(always)]
-    pub fn get(self) -> Entry {
+    pub fn get(self) -> Element {
         // SAFETY: it was in bounds. During a pass the entries only grow, `Sequence::reserve` frees
         // no memory, and only this thread writes to them.
         unsafe { self.0.read() }

@@ -1,12 +1,13 @@
 //! The routes that a pass can take through an array.
 
 use super::Array;
-use super::entry::Entry;
+use super::entry::Element;
 use super::turns::{First, List, Turns};
-use super::view::{Place, View};
+use super::view::{EntryRef, View};
 use crate::containers::pass::Pass;
 use crate::error::Result;
 use crate::fallible::try_collect;
+use crate::host::call_out;
 use crate::object::{self, ClassId, Ref, forgotten_while_held};
 use crate::sys::prefetch;
 
@@ -33,10 +34,10 @@ pub(super) trait Step {
     ///
     /// # Safety
     /// If the entry has a class, its element must be alive. Hold no borrow.
-    unsafe fn take(&self, place: Place<'_>) -> Option<bool>;
+    unsafe fn take(&self, place: EntryRef<'_>) -> Option<bool>;
 
     /// For a live entry that `take` declined. False if it is to be skipped.
-    fn prepare(&mut self, entry: Entry) -> bool;
+    fn prepare(&mut self, entry: Element) -> bool;
 }
 
 struct Visit<F>(F);
@@ -45,24 +46,19 @@ impl<F: Fn(Ref) -> bool> Step for Visit<F> {
     const READS_DATA: bool = false;
 
     #[inline(always)]
-    unsafe fn take(&self, place: Place<'_>) -> Option<bool> {
+    unsafe fn take(&self, place: EntryRef<'_>) -> Option<bool> {
         let entry = place.get();
         (entry.class != ClassId::NONE).then(|| self.0(entry.handle))
     }
 
-    fn prepare(&mut self, _: Entry) -> bool {
+    fn prepare(&mut self, _: Element) -> bool {
         true
     }
 }
 
 /// `visit` returns whether to go on.
-pub fn for_each(
-    array: Ref,
-    function: &'static str,
-    route: Route,
-    visit: impl Fn(Ref) -> bool,
-) -> Result<()> {
-    walk(&Pass::begin(array, function)?, route, &mut Visit(visit))
+pub fn for_each(array: Ref, route: Route, visit: impl Fn(Ref) -> bool) -> Result<()> {
+    walk(&Pass::begin(array)?, route, &mut Visit(visit))
 }
 
 pub(super) fn walk(pass: &Pass<Array>, route: Route, step: &mut impl Step) -> Result<()> {
@@ -107,13 +103,13 @@ fn walk_all<S: Step>(pass: &Pass<Array>, turns: &impl Turns, step: &mut S) {
                 prefetch(later);
                 place
             });
-            hurry(places, trusted_epoch, step)
+            call_out(|| walk_unchecked(places, trusted_epoch, step))
         } else {
-            hurry(turns.places(view, turn..end), trusted_epoch, step)
+            call_out(|| walk_unchecked(turns.places(view, turn..end), trusted_epoch, step))
         };
         let Some(taken) = taken else { return };
         turn += taken;
-        if turn < end && !take_carefully(pass, turns.position(turn), trusted_epoch, step) {
+        if turn < end && !visit_checked(pass, turns.position(turn), trusted_epoch, step) {
             return;
         }
         turn += 1;
@@ -121,11 +117,12 @@ fn walk_all<S: Step>(pass: &Pass<Array>, turns: &impl Turns, step: &mut S) {
     pass.state().trusted_epoch = epoch;
 }
 
-/// Takes turns until one needs care, and counts them. `None` if the pass is to stop.
-/// This is the hot loop, kept apart so that it has the registers to itself.
+/// Visits entries without checking their handles, until one needs `visit_checked`. Returns how many
+/// it visited, or `None` if the pass is to stop. This is the hot loop, kept out of line so that it
+/// has the registers to itself.
 #[inline(never)]
-fn hurry<'pass>(
-    places: impl Iterator<Item = Place<'pass>>,
+fn walk_unchecked<'pass>(
+    places: impl Iterator<Item = EntryRef<'pass>>,
     trusted_epoch: u64,
     step: &impl Step,
 ) -> Option<usize> {
@@ -146,7 +143,7 @@ fn hurry<'pass>(
 
 /// Returns whether the pass goes on.
 #[inline]
-fn take_carefully(
+fn visit_checked(
     pass: &Pass<Array>,
     position: usize,
     trusted_epoch: u64,
@@ -162,7 +159,7 @@ fn take_carefully(
         };
         let place = View::of(pass).place(position);
         // SAFETY: a dead entry has just lost its class.
-        if let Some(goes_on) = unsafe { step.take(place) } {
+        if let Some(goes_on) = call_out(|| unsafe { step.take(place) }) {
             return goes_on;
         }
         if entry.class == ClassId::NONE || !step.prepare(entry) {
@@ -176,7 +173,7 @@ fn walk_marked(pass: &Pass<Array>, step: &mut impl Step) -> Result<()> {
     let trusted_epoch = pass.state().trusted_epoch;
     for position in positions.into_iter().map(|position| position as usize) {
         let was_marked = pass.state().sequence.entries[position].set_marked(false);
-        if was_marked && !take_carefully(pass, position, trusted_epoch, step) {
+        if was_marked && !visit_checked(pass, position, trusted_epoch, step) {
             break;
         }
     }
@@ -189,7 +186,7 @@ impl Array {
     fn marked_positions(&mut self) -> Result<Vec<u32>> {
         match self.sequence.overlay() {
             None => self.marks.positions(&self.sequence.entries),
-            Some(_) => self.sequence.positions(Entry::is_marked),
+            Some(_) => self.sequence.positions(Element::is_marked),
         }
     }
 }

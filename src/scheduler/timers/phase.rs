@@ -1,18 +1,18 @@
 //! A frame's timer phase: a cursor moves up through the due timers and gives each one turn.
 
 use super::{Group, TimerId, Timers, wheel_time};
-use crate::scheduler::agenda::{Place, Turn};
+use crate::scheduler::agenda::{Turn, TurnOrder};
 use crate::scheduler::callback::Callback;
 use crate::scheduler::countdown::Shot;
 use crate::scheduler::targets::{TargetId, Targets};
 use crate::scheduler::time::Ticks;
 use crate::sys::prefetch;
-use crate::timers::wheel::Step;
+use crate::wheel::Step;
 
 #[derive(Default)]
 pub struct Phase {
     /// The latest turn; below every timer before the first.
-    cursor: Place,
+    cursor: TurnOrder,
     /// Whose group the cursor is in.
     running: Option<TargetId>,
     /// Whether that group has been paused or has lost a timer. If not, leaving it takes no work.
@@ -24,7 +24,7 @@ pub struct Phase {
 }
 
 impl Phase {
-    pub fn has_passed(&self, place: Place) -> bool {
+    pub fn has_passed(&self, place: TurnOrder) -> bool {
         place <= self.cursor
     }
 }
@@ -132,7 +132,7 @@ impl Timers {
     }
 
     #[inline(always)]
-    fn move_cursor(&mut self, place: Place, target: TargetId, targets: &mut Targets) {
+    fn move_cursor(&mut self, place: TurnOrder, target: TargetId, targets: &mut Targets) {
         let Some(phase) = &mut self.phase else { return };
         let is_leaving = phase.running_changed && phase.cursor.group != place.group;
         let previous = phase.running.replace(target);

@@ -8,6 +8,9 @@ use super::{check, own};
 use crate::error::Result;
 use crate::sys::now;
 
+/// A forked child does not get a kqueue, and may reuse its number.
+pub const SURVIVES_FORK: bool = false;
+
 /// A longer wait ends early, and the pass that follows sets the rest.
 const LONGEST_WAIT: u64 = 365 * 24 * 3600 * 1_000_000_000;
 
@@ -30,6 +33,9 @@ impl Alarm {
     pub fn descriptor(&self) -> i32 {
         self.queue.as_raw_fd()
     }
+
+    /// That number is no longer ours to take.
+    pub fn take_number_of(&mut self, _inherited: &mut Self) {}
 
     pub fn set(&mut self, time: Option<u64>) {
         if let Some(filter) = self.filter.take() {

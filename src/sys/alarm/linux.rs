@@ -8,6 +8,8 @@ use super::{check, own};
 use crate::error::Result;
 use crate::sys::now;
 
+pub const SURVIVES_FORK: bool = true;
+
 const SECOND: u64 = 1_000_000_000;
 
 pub struct Alarm {
@@ -41,6 +43,14 @@ impl Alarm {
 
     pub fn descriptor(&self) -> i32 {
         self.poll.as_raw_fd()
+    }
+
+    /// Moves to the descriptor number of a parent's alarm, which the host may still be polling.
+    pub fn take_number_of(&mut self, inherited: &mut Self) {
+        // SAFETY: both descriptors are open and ours, and each still has one owner afterwards.
+        if unsafe { libc::dup3(self.descriptor(), inherited.descriptor(), libc::O_CLOEXEC) } >= 0 {
+            std::mem::swap(&mut self.poll, &mut inherited.poll);
+        }
     }
 
     pub fn set(&mut self, time: Option<u64>) {

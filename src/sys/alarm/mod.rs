@@ -10,48 +10,50 @@
 mod os;
 
 use std::mem::ManuallyDrop;
-use std::process;
 
+use super::fork::Process;
+use super::without_cancellation;
 use crate::error::Result;
 
-/// A forked child does not get a kqueue, and may reuse its number.
-const SURVIVES_FORK: bool = !cfg!(target_vendor = "apple");
-
+/// A forked child shares its parent's descriptors, so setting one would wake or silence the parent.
+/// The child's first use therefore replaces the alarm with one of its own.
 pub struct Alarm {
     system: ManuallyDrop<os::Alarm>,
-    opened_by: u32,
+    opened_in: Process,
 }
 
 impl Alarm {
     pub fn open() -> Result<Self> {
-        Ok(Self { system: ManuallyDrop::new(os::Alarm::open()?), opened_by: process::id() })
+        let opened_in = Process::current()?;
+        Ok(Self { system: ManuallyDrop::new(without_cancellation(os::Alarm::open)?), opened_in })
     }
 
-    pub fn descriptor(&self) -> i32 {
-        self.system.descriptor()
-    }
-
-    /// Whether this is a forked child's copy, so that setting it would set the parent's too.
-    pub fn is_inherited(&self) -> bool {
-        self.opened_by != process::id()
+    pub fn descriptor(&mut self) -> Result<i32> {
+        self.make_own().map(|()| self.system.descriptor())
     }
 
     pub fn set(&mut self, time: Option<u64>) {
-        if self.is_open() {
-            self.system.set(time);
+        // A child that cannot have an alarm learns so when it asks for the descriptor.
+        if self.make_own().is_ok() {
+            without_cancellation(|| self.system.set(time));
         }
     }
 
-    fn is_open(&self) -> bool {
-        SURVIVES_FORK || !self.is_inherited()
+    fn make_own(&mut self) -> Result<()> {
+        if !self.opened_in.is_current() {
+            let mut own = Self::open()?;
+            without_cancellation(|| own.system.take_number_of(&mut self.system));
+            *self = own;
+        }
+        Ok(())
     }
 }
 
 impl Drop for Alarm {
     fn drop(&mut self) {
-        if self.is_open() {
+        if os::SURVIVES_FORK || self.opened_in.is_current() {
             // SAFETY: it is not used again.
-            unsafe { ManuallyDrop::drop(&mut self.system) }
+            without_cancellation(|| unsafe { ManuallyDrop::drop(&mut self.system) });
         }
     }
 }

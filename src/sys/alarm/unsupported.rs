@@ -2,6 +2,8 @@
 
 use crate::error::{Error, Result, Status};
 
+pub const SURVIVES_FORK: bool = false;
+
 pub enum Alarm {}
 
 impl Alarm {
@@ -11,6 +13,10 @@ impl Alarm {
     }
 
     pub fn descriptor(&self) -> i32 {
+        match *self {}
+    }
+
+    pub fn take_number_of(&mut self, _inherited: &mut Self) {
         match *self {}
     }
 

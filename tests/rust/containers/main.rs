@@ -2,12 +2,11 @@
 
 #![allow(clippy::undocumented_unsafe_blocks)]
 
+#[path = "../support/mod.rs"]
 mod support;
 
-mod containers {
-    mod array_model;
-    mod dictionary_model;
-    mod elements;
-    mod no_memory;
-    mod scale;
-}
+mod array_model;
+mod dictionary_model;
+mod elements;
+mod no_memory;
+mod scale;

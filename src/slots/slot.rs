@@ -4,12 +4,12 @@ use std::ffi::c_void;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 
 use super::handle::{LAST_GENERATION, Ref, STAMP_SHIFT};
-use crate::sync::{AtomicPtr, AtomicU32, AtomicU64};
+use crate::sync::checked::{AtomicPtr, AtomicU32, AtomicU64};
 
 pub const MAX_COUNT: u64 = (1 << 25) - 1;
 /// Set by a last release while it reads `holders`, and cleared by any retain in between.
 const PROBING: u64 = 1 << 25;
-/// The death goes into the log of `deaths`.
+/// A queue or a scheduler is to be told of the death.
 const WATCHED: u64 = 1 << 26;
 /// Every change goes to the observer.
 const TRACKED: u64 = 1 << 27;
@@ -21,10 +21,11 @@ const STAMP: u64 = !0 << STAMP_SHIFT;
 pub struct Slot {
     /// Alive: the handle's stamp, the flags and a count above 0. Dead: the next generation.
     word: AtomicU64,
-    /// Alive: how many of the references belong to pools, containers, timers and running calls.
-    /// It rises after the count and falls before it. Dead: the next slot of the list it is on.
+    /// How many of the references belong to pools, containers, timers and running calls. It rises
+    /// after the count and falls before it. So a holder that races with a forget may write here
+    /// after the death, and nothing else is ever kept in this field.
     holders: AtomicU32,
-    /// The class and the kind of storage.
+    /// The class and the kind of storage. A free slot's list uses this and `data`.
     info: AtomicU32,
     data: AtomicPtr<c_void>,
 }
@@ -58,9 +59,10 @@ impl Word {
         (self.0 ^ handle.0) & STAMP == 0 && self.0 & MAX_COUNT != 0
     }
 
-    /// The count if nothing needs attention; above `MAX_COUNT` for another stamp or a flag.
+    /// The count, if the stamp is the handle's and no flag calls for the general path. Otherwise
+    /// some higher bit survives, so one range check by the caller tests all three.
     #[inline(always)]
-    fn plain_count(self, handle: Ref) -> u64 {
+    fn count_if_ordinary(self, handle: Ref) -> u64 {
         (self.0 ^ (handle.0 & STAMP)) & !WATCHED
     }
 }
@@ -82,7 +84,7 @@ impl Slot {
     }
 
     /// Whether the slot may be used again once `handle` has died.
-    pub fn outlasts(handle: Ref) -> bool {
+    pub fn is_reusable_after(handle: Ref) -> bool {
         handle.generation() + 1 < LAST_GENERATION
     }
 
@@ -90,13 +92,18 @@ impl Slot {
     #[inline(always)]
     pub fn publish(&self, handle: Ref, info: u32, data: *mut c_void, tracked: bool) {
         self.holders.store(0, Relaxed);
-        self.fill(info, data);
+        self.set_info(info);
+        self.set_data(data);
         self.word.store(handle.0 & STAMP | (u64::from(tracked) * TRACKED) | 1, Release);
     }
 
     #[inline(always)]
-    pub fn fill(&self, info: u32, data: *mut c_void) {
+    pub(super) fn set_info(&self, info: u32) {
         self.info.store(info, Relaxed);
+    }
+
+    #[inline(always)]
+    pub(super) fn set_data(&self, data: *mut c_void) {
         self.data.store(data, Relaxed);
     }
 
@@ -106,14 +113,6 @@ impl Slot {
 
     pub fn data(&self) -> *mut c_void {
         self.data.load(Relaxed)
-    }
-
-    pub fn link(&self) -> u32 {
-        self.holders.load(Relaxed)
-    }
-
-    pub fn set_link(&self, next: u32) {
-        self.holders.store(next, Relaxed);
     }
 
     #[inline(always)]
@@ -134,16 +133,16 @@ impl Slot {
 
     /// One attempt at the commonest retain. After false, nothing has changed.
     #[inline(always)]
-    pub fn retain_quickly(&self, handle: Ref) -> bool {
+    pub fn try_retain_fast(&self, handle: Ref) -> bool {
         let word = Word(self.word.load(Relaxed));
-        (1..MAX_COUNT).contains(&word.plain_count(handle)) && self.replace(word, word.0 + 1)
+        (1..MAX_COUNT).contains(&word.count_if_ordinary(handle)) && self.replace(word, word.0 + 1)
     }
 
     /// One attempt at a release that is not the last. After false, nothing has changed.
     #[inline(always)]
-    pub fn release_quickly(&self, handle: Ref) -> bool {
+    pub fn try_release_fast(&self, handle: Ref) -> bool {
         let word = Word(self.word.load(Relaxed));
-        (2..=MAX_COUNT).contains(&word.plain_count(handle)) && self.replace(word, word.0 - 1)
+        (2..=MAX_COUNT).contains(&word.count_if_ordinary(handle)) && self.replace(word, word.0 - 1)
     }
 
     /// Returns the word as it was.
@@ -179,8 +178,9 @@ impl Slot {
         }
     }
 
-    /// A holder that another thread added after a weak upgrade, and perhaps took away again, must
-    /// not cause a refusal. If the mark survives, the count was 1 while `holders` was read.
+    /// Whether the only reference is a holder's. Another thread may upgrade a weak reference, hold
+    /// it and let it go between our two reads, which would look the same. So the word is marked
+    /// first: any retain clears the mark, and if it survives the count was 1 throughout.
     #[cold]
     fn is_held_at_count_one(&self, word: Word) -> bool {
         let marked = word.0 | PROBING;

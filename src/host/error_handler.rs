@@ -5,15 +5,19 @@ use std::ffi::{CStr, c_char, c_void};
 use std::io::Write;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Line, Status};
-use crate::callback::Context;
+use super::{Context, call_out};
+use crate::error::{Line, Status};
 use crate::sync::{AtomicBool, Mutex, lock};
+use crate::sys::{self, Nesting};
 
 pub type Handler = unsafe extern "C" fn(*mut c_void, i32, *const c_char);
 
 /// After this many of one kind, stderr gets only the 10th, the 100th and so on.
 const REPEATS_SHOWN: u64 = 5;
 const KINDS_REMEMBERED: usize = 256;
+/// How many fibers of a thread may be inside the handler at once. On a fiber a very large frame
+/// hides that the handler has caused the error, and this ends the recursion.
+const MOST_HANDLERS: u32 = 16;
 
 static HANDLER: Mutex<Option<(Handler, Context)>> = Mutex::new(None);
 static ABORT: AtomicBool = AtomicBool::new(false);
@@ -22,7 +26,7 @@ static SEEN: Mutex<[Seen; KINDS_REMEMBERED]> =
 
 thread_local! {
     static LAST: Cell<Option<Status>> = const { Cell::new(None) };
-    static IN_HANDLER: Cell<bool> = const { Cell::new(false) };
+    static HANDLERS: Nesting<1> = const { Nesting::new() };
 }
 
 #[derive(Clone, Copy)]
@@ -56,19 +60,14 @@ pub fn clear_last() {
 /// Messages with an equal `kind` count as repeats of each other.
 pub fn deliver(status: Status, kind: u64, message: &CStr) {
     LAST.set(Some(status));
-    if IN_HANDLER.replace(true) {
-        return;
-    }
-    let handler = *lock(&HANDLER);
-    match handler {
-        // SAFETY: promised to `set_handler`; the message outlives the call.
-        Some((handler, context)) => unsafe { handler(context.0, status as i32, message.as_ptr()) },
-        None => print(kind, message),
-    }
-    if ABORT.load(Relaxed) {
-        std::process::abort();
-    }
-    IN_HANDLER.set(false);
+    outside_handler(|| {
+        if !call_handler(status as i32, message) {
+            print(kind, message);
+        }
+        if ABORT.load(Relaxed) {
+            std::process::abort();
+        }
+    });
     // The handler's own calls may have failed or cleared it.
     LAST.set(Some(status));
 }
@@ -76,15 +75,27 @@ pub fn deliver(status: Status, kind: u64, message: &CStr) {
 /// For what is no call's failure, such as a report: it sets no error, never aborts and is never
 /// hidden. The handler gets `TN_OK` for a status of `None`.
 pub fn announce(status: Option<Status>, message: &CStr) {
-    let Some((handler, context)) = lock(&HANDLER).filter(|_| !IN_HANDLER.get()) else {
-        return write_to_stderr(message, c"\n");
-    };
     let last = LAST.get();
-    IN_HANDLER.set(true);
-    // SAFETY: as in `deliver`.
-    unsafe { handler(context.0, status.map_or(0, |status| status as i32), message.as_ptr()) };
-    IN_HANDLER.set(false);
+    let status = status.map_or(0, |status| status as i32);
+    if outside_handler(|| call_handler(status, message)) != Some(true) {
+        write_to_stderr(message, c"\n");
+    }
     LAST.set(last);
+}
+
+/// `None`, without running `work`, if the handler is what has led here.
+fn outside_handler<R>(work: impl FnOnce() -> R) -> Option<R> {
+    HANDLERS.with(|handlers| {
+        (handlers.running() < MOST_HANDLERS).then(|| handlers.run(|_| work())).flatten()
+    })
+}
+
+/// False if there is none.
+fn call_handler(status: i32, message: &CStr) -> bool {
+    let Some((handler, context)) = *lock(&HANDLER) else { return false };
+    // SAFETY: promised to `set_handler`; the message outlives the call.
+    call_out(|| unsafe { handler(context.0, status, message.as_ptr()) });
+    true
 }
 
 fn print(kind: u64, message: &CStr) {
@@ -100,11 +111,13 @@ fn print(kind: u64, message: &CStr) {
 }
 
 fn write_to_stderr(message: &CStr, ending: &CStr) {
-    let mut stderr = std::io::stderr().lock();
-    for part in [c"tenure: ", message, ending] {
-        // A closed stderr leaves nobody to tell.
-        let _ = stderr.write_all(part.to_bytes());
-    }
+    sys::without_cancellation(|| {
+        let mut stderr = std::io::stderr().lock();
+        for part in [c"tenure: ", message, ending] {
+            // A closed stderr leaves nobody to tell.
+            let _ = stderr.write_all(part.to_bytes());
+        }
+    });
 }
 
 /// A full table forgets its rarest kind, so that a new kind of error is always shown.

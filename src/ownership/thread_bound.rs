@@ -3,25 +3,21 @@
 use std::cell::{Cell, RefCell, RefMut};
 use std::ffi::c_void;
 use std::ptr::NonNull;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicU64, AtomicUsize};
 
-use super::class::Kind;
-use super::count::{Holder, hold, let_go, let_go_of_built_in};
-use super::handle::Ref;
-use super::local::{Local, Register, threads_ended};
-use super::observer::is_tracking;
-use super::table::{self, Object};
-use super::{life, report};
+use super::owner::Owner;
+use super::threads;
 use crate::error::{Error, Result, Status};
 use crate::fallible::try_box;
+use crate::host::HostFn;
+use crate::object::{self, Holder, Kind, Object, Ref};
+use crate::slots::table;
 use crate::sys::thread;
 
 /// The state of an array, a queue and so on. It moves between threads with its ownership.
 ///
 /// # Safety
 /// No two implementations may name the same kind.
-pub unsafe trait Owned: Sized + 'static {
+pub unsafe trait ThreadBound: Sized + 'static {
     const KIND: Kind;
 
     /// The part that other threads may use.
@@ -35,71 +31,51 @@ pub unsafe trait Owned: Sized + 'static {
 }
 
 #[repr(C)]
-struct Boxed<T: Owned> {
+struct Boxed<T: ThreadBound> {
     header: Header,
     state: RefCell<T>,
     shared: T::Shared,
 }
 
+#[repr(C)]
 struct Header {
-    /// The owner's `Local::serial`, or 0. It changes only under the register's lock.
-    owner: AtomicU64,
-    /// The owner's thread pointer, good for as long as `checked_at` equals `threads_ended()`:
-    /// only after a thread has ended can another one have its pointer.
-    owner_pointer: AtomicUsize,
-    checked_at: AtomicU64,
-    /// The `Held`s that exist. Only the owner touches it.
-    running_calls: Cell<u32>,
-    destroy: unsafe fn(*mut c_void),
+    /// First, as every built-in class requires.
+    destroy: HostFn,
     list_held: unsafe fn(*mut c_void, &mut dyn FnMut(Ref)) -> bool,
+    owner: Owner,
+    /// The `CallGuard`s that exist. Only the owner touches it.
+    running_calls: Cell<u32>,
 }
 
 impl Header {
-    #[inline(always)]
-    fn is_known_to_be_mine(&self) -> bool {
-        self.checked_at.load(Acquire) == threads_ended()
-            && self.owner_pointer.load(Relaxed) == thread::pointer()
-    }
-
     /// Confirms the calling thread as the owner, or makes it so if there is none.
     #[cold]
     fn claim(&self, handle: Ref) -> Result<()> {
-        let me = thread::with(|local: &Local| Ok(local.serial()))?;
-        if self.owner.load(Relaxed) != me {
-            Register::with(|register| {
-                if register.is_running(self.owner.load(Relaxed)) {
-                    let text = "belongs to another thread; expected a call from its owner, \
-                                or tn_disown there first";
-                    return Err(Error::new(Status::WrongThread, text).about(handle));
-                }
-                self.owner.store(me, Relaxed);
-                Ok(())
-            })?;
+        if self.owner.claim(threads::current()?, thread::pointer()) {
+            return Ok(());
         }
-        self.owner_pointer.store(thread::pointer(), Relaxed);
-        self.checked_at.store(threads_ended(), Release);
-        Ok(())
+        let text = "belongs to another thread; expected a call from its owner, \
+                    or tn_disown there first";
+        Err(Error::new(Status::WrongThread, text).about(handle))
     }
 }
 
-pub fn create<T: Owned>(state: T, shared: T::Shared) -> Result<Ref> {
+pub fn create<T: ThreadBound>(state: T, shared: T::Shared) -> Result<Ref> {
     let header = Header {
-        owner: AtomicU64::new(thread::with(|local: &Local| Ok(local.serial()))?),
-        owner_pointer: AtomicUsize::new(thread::pointer()),
-        checked_at: AtomicU64::new(threads_ended()),
-        running_calls: Cell::new(0),
-        destroy: destroy_boxed::<T>,
+        destroy: destroy::<T>,
         list_held: list_held::<T>,
+        owner: Owner::new(threads::current()?, thread::pointer()),
+        running_calls: Cell::new(0),
     };
     let boxed = Box::into_raw(try_box(Boxed { header, state: RefCell::new(state), shared })?);
-    // SAFETY: a built-in class's destructor is `destroy`, which takes a `Boxed`.
-    let handle = unsafe { life::wrap(T::KIND.class(), boxed.cast(), is_tracking()) };
+    // SAFETY: the box starts with its destructor.
+    let handle = unsafe { object::wrap(T::KIND.class(), boxed.cast(), object::is_tracking()) };
     // SAFETY: after a failure nothing else has the box.
     handle.inspect_err(|_| drop(unsafe { Box::from_raw(boxed) }))
 }
 
 #[inline(always)]
-fn find<T: Owned>(handle: Ref) -> Option<NonNull<Boxed<T>>> {
+fn find<T: ThreadBound>(handle: Ref) -> Option<NonNull<Boxed<T>>> {
     let slot = table::slot(handle)?;
     // A dead slot's stamp has no class, so it never matches one that does.
     if handle.class_hint() != Some(T::KIND as u32) || !slot.has_stamp(handle) {
@@ -112,7 +88,7 @@ fn find<T: Owned>(handle: Ref) -> Option<NonNull<Boxed<T>>> {
 #[cold]
 fn not_found(handle: Ref, kind: Kind) -> Error {
     if table::live_slot(handle).is_none() {
-        return report::stale(handle);
+        return object::stale(handle);
     }
     let error = Error::new(Status::WrongKind, "is of the wrong kind; expected a {name}");
     error.naming(kind.class().name.to_bytes()).about(handle)
@@ -120,15 +96,16 @@ fn not_found(handle: Ref, kind: Kind) -> Error {
 
 /// The box, if the calling thread is known to own it.
 #[inline(always)]
-fn find_mine<T: Owned>(handle: Ref) -> Option<NonNull<Boxed<T>>> {
+fn find_mine<T: ThreadBound>(handle: Ref) -> Option<NonNull<Boxed<T>>> {
+    let boxed = find::<T>(handle)?;
     // SAFETY: the handle is alive, and no other thread may end it during a call.
-    find::<T>(handle).filter(|boxed| unsafe { boxed.as_ref() }.header.is_known_to_be_mine())
+    unsafe { boxed.as_ref() }.header.owner.is_known_to_be(thread::pointer()).then_some(boxed)
 }
 
 #[inline(always)]
-fn find_or_claim<T: Owned>(handle: Ref) -> Result<NonNull<Boxed<T>>> {
+fn find_or_claim<T: ThreadBound>(handle: Ref) -> Result<NonNull<Boxed<T>>> {
     #[cold]
-    fn claim<T: Owned>(handle: Ref) -> Result<NonNull<Boxed<T>>> {
+    fn claim<T: ThreadBound>(handle: Ref) -> Result<NonNull<Boxed<T>>> {
         let boxed = find::<T>(handle).ok_or_else(|| not_found(handle, T::KIND))?;
         // SAFETY: as in `find_mine`.
         unsafe { boxed.as_ref() }.header.claim(handle)?;
@@ -140,14 +117,14 @@ fn find_or_claim<T: Owned>(handle: Ref) -> Result<NonNull<Boxed<T>>> {
 /// Runs `work` on the state, on its owner's thread. `work` must not call the host or release
 /// anything: it returns what is to be released, and the caller does that afterwards.
 #[inline(always)]
-pub fn with<T: Owned, R>(handle: Ref, work: impl FnOnce(&mut T) -> Result<R>) -> Result<R> {
-    // SAFETY: this thread owns the live box, and `destroy_boxed` never frees a borrowed one.
+pub fn with<T: ThreadBound, R>(handle: Ref, work: impl FnOnce(&mut T) -> Result<R>) -> Result<R> {
+    // SAFETY: this thread owns the live box, and `destroy` never frees a borrowed one.
     work(&mut unsafe { find_or_claim::<T>(handle)?.as_ref() }.state.borrow_mut())
 }
 
 /// Like `with`, for a fast path: where `with` has anything to check or report, this gives `None`.
 #[inline(always)]
-pub fn with_quickly<T: Owned, R>(
+pub fn try_with_fast<T: ThreadBound, R>(
     handle: Ref,
     work: impl FnOnce(&mut T, &T::Shared) -> Option<R>,
 ) -> Option<R> {
@@ -158,45 +135,38 @@ pub fn with_quickly<T: Owned, R>(
 
 /// Runs `work` on the shared part, on any thread, even while another makes the last release.
 /// The thing may be destroyed here on return: hold no lock and no borrow.
-pub fn with_shared<T: Owned, R>(
+pub fn with_shared<T: ThreadBound, R>(
     handle: Ref,
-    function: &'static str,
     work: impl FnOnce(&T::Shared) -> Result<R>,
 ) -> Result<R> {
-    hold(handle, Holder::Call)?;
+    object::hold(handle, Holder::Call)?;
     let outcome = find::<T>(handle).ok_or_else(|| not_found(handle, T::KIND)).and_then(|boxed| {
         // SAFETY: it is held, and only the `Sync` part is touched.
         work(unsafe { &(*boxed.as_ptr()).shared })
     });
-    let_go(handle, Holder::Call, function);
+    object::release_held_by_call(handle);
     outcome
 }
 
 /// Keeps a thing alive and with its owner during a call that runs the host's callbacks.
 /// Dropping it may destroy the thing.
-pub struct Held<T: Owned> {
+pub struct CallGuard<T: ThreadBound> {
     boxed: NonNull<Boxed<T>>,
     handle: Ref,
-    function: &'static str,
 }
 
-impl<T: Owned> Held<T> {
+impl<T: ThreadBound> CallGuard<T> {
     #[inline(always)]
-    pub fn new(handle: Ref, function: &'static str) -> Result<Self> {
+    pub fn new(handle: Ref) -> Result<Self> {
         let boxed = find_or_claim(handle)?;
-        hold(handle, Holder::Call)?;
-        let held = Self { boxed, handle, function };
-        held.boxed().header.running_calls.update(|calls| calls + 1);
-        Ok(held)
+        object::hold(handle, Holder::Call)?;
+        let guard = Self { boxed, handle };
+        guard.boxed().header.running_calls.update(|calls| calls + 1);
+        Ok(guard)
     }
 
     pub fn handle(&self) -> Ref {
         self.handle
-    }
-
-    /// The C function that is running, for reports.
-    pub fn function(&self) -> &'static str {
-        self.function
     }
 
     /// The borrow must end before the host is called.
@@ -211,23 +181,21 @@ impl<T: Owned> Held<T> {
 
     #[inline(always)]
     fn boxed(&self) -> &Boxed<T> {
-        // SAFETY: a held thing cannot be destroyed or disowned, and `Held` stays on its thread.
+        // SAFETY: a held thing cannot be destroyed or disowned, and `CallGuard` stays on its thread.
         unsafe { self.boxed.as_ref() }
     }
 }
 
-impl<T: Owned> Drop for Held<T> {
+impl<T: ThreadBound> Drop for CallGuard<T> {
     #[inline(always)]
     fn drop(&mut self) {
         self.boxed().header.running_calls.update(|calls| calls - 1);
-        if let Some(slot) = table::slot(self.handle) {
-            let_go_of_built_in(self.handle, slot, self.function);
-        }
+        object::release_held_by_call(self.handle);
     }
 }
 
 pub fn disown(handle: Ref) -> Result<()> {
-    let object = table::look_up(handle)?;
+    let object = object::look_up(handle)?;
     if !object.class.is_built_in() {
         let text = "has no owner; expected a container, a queue or a scheduler";
         return Err(Error::new(Status::WrongKind, text).about(handle));
@@ -239,10 +207,7 @@ pub fn disown(handle: Ref) -> Result<()> {
         let text = "is running a pass or an advance; expected it to be idle";
         return Err(Error::new(Status::Busy, text).about(handle));
     }
-    Register::with(|_| {
-        header.owner_pointer.store(0, Relaxed);
-        header.owner.store(0, Relaxed);
-    });
+    header.owner.give_up();
     Ok(())
 }
 
@@ -254,41 +219,32 @@ pub fn disown(handle: Ref) -> Result<()> {
 pub unsafe fn for_each_held(object: Object, visit: &mut dyn FnMut(Ref)) -> bool {
     // SAFETY: a built-in's data starts with its header.
     let header = unsafe { &*object.data.cast::<Header>() };
-    let me = thread::with_existing(Local::serial);
-    Register::with(|register| {
-        let owner = header.owner.load(Relaxed);
-        // SAFETY: it is this thread's or nobody's, and nobody can claim it under the lock.
-        (Some(owner) == me || !register.is_running(owner))
-            && unsafe { (header.list_held)(object.data, visit) }
-    })
+    // SAFETY: it is this thread's or nobody's, and nobody can claim it meanwhile.
+    let list = || unsafe { (header.list_held)(object.data, visit) };
+    header.owner.if_undisturbed(threads::current_if_registered(), list) == Some(true)
 }
 
 /// # Safety
 /// `data` must be a live `Boxed<T>` that no other thread can use.
-unsafe fn list_held<T: Owned>(data: *mut c_void, visit: &mut dyn FnMut(Ref)) -> bool {
+unsafe fn list_held<T: ThreadBound>(data: *mut c_void, visit: &mut dyn FnMut(Ref)) -> bool {
     // SAFETY: the caller's promise.
     let state = unsafe { &(*data.cast::<Boxed<T>>()).state };
     state.try_borrow().map(|state| state.for_each_held(visit)).is_ok()
 }
 
-/// The destructor of every built-in class.
-pub(super) unsafe extern "C" fn destroy(data: *mut c_void) {
-    // SAFETY: the data is a `Boxed`, whose header has the function for its own type.
-    let finish = || unsafe { ((*data.cast::<Header>()).destroy)(data) };
-    if std::panic::catch_unwind(finish).is_err() {
-        let error = Error::new(Status::Internal, "a bug in tenure interrupted a clean-up");
-        report::report("tn_release", error);
-    }
-}
-
 /// # Safety
 /// `data` must be the `Boxed<T>` of an object that has just died.
-unsafe fn destroy_boxed<T: Owned>(data: *mut c_void) {
-    let boxed = data.cast::<Boxed<T>>();
-    // SAFETY: the caller's promise.
-    assert!(unsafe { &(*boxed).state }.try_borrow_mut().is_ok(), "destroyed while borrowed");
-    // SAFETY: the handle is stale and nothing borrows the box.
-    let Boxed { state, shared, .. } = &mut *unsafe { Box::from_raw(boxed) };
-    // In place: a queue is large, and destructions nest.
-    state.get_mut().finish(shared);
+unsafe extern "C" fn destroy<T: ThreadBound>(data: *mut c_void) {
+    let finish = || {
+        let boxed = data.cast::<Boxed<T>>();
+        // SAFETY: the caller's promise.
+        assert!(unsafe { &(*boxed).state }.try_borrow_mut().is_ok(), "destroyed while borrowed");
+        // SAFETY: the handle is stale and nothing borrows the box.
+        let Boxed { state, shared, .. } = &mut *unsafe { Box::from_raw(boxed) };
+        // Left in its box, because destructions nest and each copy would take stack.
+        state.get_mut().finish(shared);
+    };
+    if std::panic::catch_unwind(finish).is_err() {
+        object::report(Error::new(Status::Internal, "a bug in tenure interrupted a clean-up"));
+    }
 }

@@ -8,8 +8,8 @@ use std::ops::{Index, IndexMut};
 use super::Key;
 use crate::error::{Error, Result, Status};
 use crate::fallible::shrink;
+use crate::paged::Paged;
 use crate::sys::prefetch;
-use crate::timers::paged::Paged;
 
 pub const PAGE: usize = 256;
 /// A timer's handle has 27 bits for the slot. The values above this are left for other uses.

@@ -1,5 +1,6 @@
 //! Counts and pools against a simple model, with misuse and with destructors that re-enter.
 
+#[path = "../support/mod.rs"]
 mod support;
 
 use std::cell::RefCell;

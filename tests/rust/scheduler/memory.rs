@@ -1,5 +1,6 @@
 //! A scheduler under an allocator that counts, and that fails on request.
 
+#[path = "../support/mod.rs"]
 mod support;
 
 use std::cell::Cell;

@@ -1,66 +1,16 @@
-//! Every interleaving of the lock-free parts, by loom. The product's own source files are compiled
-//! in here, against loom's atomics and mutex.
-
-#![allow(dead_code)]
-
-#[path = "../src/callback.rs"]
-mod callback;
-#[path = "../src/object/free_slots.rs"]
-mod free_slots;
-#[path = "../src/object/handle.rs"]
-mod handle;
-#[path = "../src/mailbox.rs"]
-mod mailbox;
-#[path = "../src/object/slot.rs"]
-mod slot;
-
-mod sync {
-    pub use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64};
-    pub use loom::sync::{Mutex, MutexGuard};
-
-    pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-        mutex.lock().unwrap()
-    }
-}
-
-/// As much of the real error type as the mailbox uses.
-mod error {
-    #[derive(Debug)]
-    pub struct Error;
-    pub type Result<T> = std::result::Result<T, Error>;
-
-    pub enum Status {
-        Limit,
-    }
-
-    impl Error {
-        pub fn new(_: Status, _: &str) -> Self {
-            Self
-        }
-
-        pub fn value(self, _: u64) -> Self {
-            self
-        }
-    }
-
-    impl From<std::collections::TryReserveError> for Error {
-        fn from(_: std::collections::TryReserveError) -> Self {
-            Self
-        }
-    }
-}
+//! Every interleaving of the count word and the free lists, by loom.
 
 use std::ops::Range;
 use std::ptr::{null_mut, without_provenance_mut};
 use std::sync::atomic::Ordering::Relaxed;
 
-use free_slots::{SharedSlots, SlotCache, Slots};
-use handle::Ref;
 use loom::cell::Cell;
 use loom::sync::Arc;
 use loom::thread;
-use mailbox::Mailbox;
-use slot::{Refusal, Slot, Word};
+
+use super::free_list::{SharedStack, SlotSource};
+use super::{Ref, Refusal, Slot, SlotCache, Word};
+use crate::sync::checked::{AtomicU32, Mutex};
 
 fn born(slot: &Slot, data: usize) -> Ref {
     let handle = Ref::new(1, slot.generation(), 16);
@@ -77,11 +27,14 @@ fn the_last_release_sees_the_other_threads_writes() {
     loom::model(|| {
         let shared = Arc::new((Slot::default(), [Cell::new(0), Cell::new(0)]));
         let handle = born(&shared.0, 0);
-        assert!(shared.0.retain_quickly(handle));
+        assert!(shared.0.try_retain_fast(handle));
         let work = move |shared: &(Slot, [Cell<u32>; 2]), me: usize| {
             shared.1[me].set(1);
-            let deaths =
-                if shared.0.release_quickly(handle) { 0 } else { killed(shared.0.release(handle)) };
+            let deaths = if shared.0.try_release_fast(handle) {
+                0
+            } else {
+                killed(shared.0.release(handle))
+            };
             assert!(deaths == 0 || shared.1[1 - me].get() == 1);
             deaths
         };
@@ -133,7 +86,7 @@ fn a_stale_handle_never_reaches_the_slots_next_object() {
         let old = born(&slot, 1);
         let theirs = slot.clone();
         let other = thread::spawn(move || {
-            if theirs.retain_quickly(old) || theirs.retain(old).is_ok() {
+            if theirs.try_retain_fast(old) || theirs.retain(old).is_ok() {
                 assert_eq!(theirs.data().addr(), 1);
                 killed(theirs.release(old));
             }
@@ -147,10 +100,11 @@ fn a_stale_handle_never_reaches_the_slots_next_object() {
 
 struct SmallTable {
     slots: [Slot; 7],
-    carved: sync::AtomicU32,
+    carved: AtomicU32,
+    free: SharedStack,
 }
 
-impl Slots for SmallTable {
+impl SlotSource for SmallTable {
     type Error = ();
 
     fn at(&self, index: u32) -> &Slot {
@@ -161,55 +115,52 @@ impl Slots for SmallTable {
         let start = self.carved.fetch_add(2, Relaxed);
         Ok(start..start + 2)
     }
+
+    fn shared(&self) -> &SharedStack {
+        &self.free
+    }
+}
+
+fn small_table() -> Arc<SmallTable> {
+    let (carved, free) = (AtomicU32::new(1), SharedStack(Mutex::new(0)));
+    Arc::new(SmallTable { slots: Default::default(), carved, free })
 }
 
 #[test]
 fn a_free_slot_goes_to_one_thread_only() {
     loom::model(|| {
-        let table = SmallTable { slots: Default::default(), carved: sync::AtomicU32::new(1) };
-        let shared = Arc::new((SharedSlots(sync::Mutex::new(0)), table));
-        let keep_one = |(free, table): &(SharedSlots, SmallTable)| {
+        let table = small_table();
+        let keep_one = |table: &SmallTable| {
             let cache = SlotCache::default();
-            let (index, slot) = cache.take(free, table).unwrap();
-            cache.give(free, table, index, slot);
-            cache.flush(free, table);
-            let (index, slot) = cache.take(free, table).unwrap();
+            let (index, slot) = cache.take(table).unwrap();
+            cache.give(table, index, slot);
+            cache.flush(table);
+            let (index, slot) = cache.take(table).unwrap();
             slot.publish(Ref::new(index, 1, 16), 0, null_mut(), false);
-            cache.flush(free, table);
+            cache.flush(table);
             index
         };
-        let theirs = shared.clone();
+        let theirs = table.clone();
         let other = thread::spawn(move || keep_one(&theirs));
-        assert_ne!(keep_one(&shared), other.join().unwrap());
+        assert_ne!(keep_one(&table), other.join().unwrap());
     });
 }
 
 #[test]
-fn posts_keep_their_order_and_none_waits_without_a_wake_up() {
+fn a_holder_that_races_with_a_forget_leaves_the_free_list_whole() {
     loom::model(|| {
-        let shared = Arc::new((Mailbox::new(8), sync::Mutex::new(false)));
-        let send = |letters: &'static [u32]| {
-            let shared = shared.clone();
-            thread::spawn(move || {
-                for &letter in letters {
-                    if shared.0.post(letter).unwrap() {
-                        *sync::lock(&shared.1) = true;
-                    }
-                }
-            })
-        };
-        let senders = [send(&[1, 2]), send(&[3])];
-        // One pass of the owner, which then sets its alarm as `timers::wake` does.
-        let mut received = Vec::from_iter(shared.0.has_mail().then(|| shared.0.take()).flatten());
-        {
-            let mut is_woken = sync::lock(&shared.1);
-            *is_woken = shared.0.has_mail();
-        }
-        senders.into_iter().for_each(|sender| sender.join().unwrap());
-
-        assert!(*sync::lock(&shared.1));
-        received.extend(shared.0.take_all());
-        assert_eq!(received.len(), 3);
-        assert_eq!(received.iter().filter(|&&letter| letter != 3).collect::<Vec<_>>(), [&1, &2]);
+        let (table, cache) = (small_table(), SlotCache::default());
+        let (index, slot) = cache.take(&*table).unwrap();
+        let handle = born(slot, 0);
+        let theirs = table.clone();
+        let other = thread::spawn(move || {
+            if theirs.at(index).retain(handle).is_ok() {
+                theirs.at(index).add_holder();
+            }
+        });
+        slot.kill(handle).unwrap();
+        cache.give(&*table, index, slot);
+        other.join().unwrap();
+        assert_eq!([(); 2].map(|()| cache.take(&*table).unwrap().0), [1, 2]);
     });
 }

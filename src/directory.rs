@@ -1,51 +1,39 @@
 //! Storage that lasts as long as the process and is read without a lock.
 
-use std::alloc::{Layout, alloc_zeroed, dealloc};
+use std::alloc::{Layout, alloc_zeroed};
 use std::ptr::{self, NonNull};
 use std::sync::atomic::AtomicPtr;
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
+use std::sync::atomic::Ordering::{Acquire, Release};
+
+use once_cell::race::OnceBox;
 
 use crate::error::{Error, Result};
 
 /// # Safety
 /// All-zero bytes must be a valid value, and the type must not be empty.
-pub unsafe trait Zeroable: Sync + 'static {}
+pub unsafe trait Zeroable: Send + Sync + 'static {}
 
 /// An array of `PAGES * PAGE` items whose pages are made on demand and never move.
 pub struct Directory<T, const PAGE: usize, const PAGES: usize> {
-    pages: [AtomicPtr<[T; PAGE]>; PAGES],
+    pages: [OnceBox<[T; PAGE]>; PAGES],
 }
 
 impl<T: Zeroable, const PAGE: usize, const PAGES: usize> Directory<T, PAGE, PAGES> {
     pub const CAPACITY: usize = PAGE * PAGES;
 
     pub const fn new() -> Self {
-        Self { pages: [const { AtomicPtr::new(ptr::null_mut()) }; PAGES] }
+        Self { pages: [const { OnceBox::new() }; PAGES] }
     }
 
     #[inline(always)]
-    pub fn get(&self, index: u32) -> Option<&'static T> {
-        let page = self.pages.get(index as usize / PAGE)?.load(Acquire);
-        // SAFETY: a published page is initialised and never freed.
-        Some(&unsafe { page.as_ref() }?[index as usize % PAGE])
+    pub fn get(&self, index: u32) -> Option<&T> {
+        Some(&self.pages.get(index as usize / PAGE)?.get()?[index as usize % PAGE])
     }
 
     /// `index` must be below the capacity.
-    pub fn get_or_make(&self, index: u32) -> Result<&'static T> {
-        if let Some(item) = self.get(index) {
-            return Ok(item);
-        }
-        let place = &self.pages[index as usize / PAGE];
-        let layout = Layout::new::<[T; PAGE]>();
-        // SAFETY: the layout is not empty, and zeroes are valid items.
-        let page = unsafe { alloc_zeroed(layout) };
-        if !page.is_null()
-            && place.compare_exchange(ptr::null_mut(), page.cast(), AcqRel, Acquire).is_err()
-        {
-            // SAFETY: another thread's page won, so this one was never shared.
-            unsafe { dealloc(page, layout) };
-        }
-        self.get(index).ok_or(Error::NO_MEMORY)
+    pub fn get_or_make(&self, index: u32) -> Result<&T> {
+        let make = || zeroed_slice(PAGE)?.try_into().map_err(|_| Error::NO_MEMORY);
+        Ok(&self.pages[index as usize / PAGE].get_or_try_init(make)?[index as usize % PAGE])
     }
 }
 

@@ -29,7 +29,7 @@ pub struct Ref(pub u64);
 impl Ref {
     pub const NULL: Self = Self(0);
 
-    pub(super) fn new(index: u32, generation: u32, class: u32) -> Self {
+    pub fn new(index: u32, generation: u32, class: u32) -> Self {
         let hint = u64::from(class.min(UNKNOWN_CLASS)) << CLASS_SHIFT;
         Self(hint | u64::from(generation) << STAMP_SHIFT | u64::from(index))
     }
@@ -43,11 +43,11 @@ impl Ref {
         (self.0 & (NOT_A_REF | INDEX_MASK)) as u32
     }
 
-    pub(super) fn generation(self) -> u32 {
+    pub fn generation(self) -> u32 {
         (self.0 >> STAMP_SHIFT) as u32 & LAST_GENERATION
     }
 
-    pub(super) fn class_hint(self) -> Option<u32> {
+    pub fn class_hint(self) -> Option<u32> {
         Some((self.0 >> CLASS_SHIFT) as u32).filter(|&hint| hint != UNKNOWN_CLASS)
     }
 }

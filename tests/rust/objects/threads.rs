@@ -1,5 +1,6 @@
 //! Threads racing on objects, and ownership moving between threads.
 
+#[path = "../support/mod.rs"]
 mod support;
 
 use std::ffi::c_void;

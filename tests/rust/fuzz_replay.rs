@@ -2,7 +2,7 @@
 //!
 //! `TENURE_SEED` picks other programs. This is one test, since the driver counts live objects.
 
-#[path = "../fuzz/src/driver/mod.rs"]
+#[path = "../../fuzz/src/driver/mod.rs"]
 mod driver;
 
 use std::io::Write;

@@ -5,8 +5,8 @@
 //! filled, which bounds the chunks needed, so they are reserved ahead and no list operation fails.
 
 use crate::error::Result;
+use crate::paged::Paged;
 use crate::sys::prefetch;
-use crate::timers::paged::Paged;
 
 const CHUNK: u32 = 16;
 /// The entries of one chunk.

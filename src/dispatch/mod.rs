@@ -1,21 +1,24 @@
 //! Selectors and their methods.
 //!
 //! Each selector has a flat row, indexed by class, with inheritance already resolved. A pass takes
-//! the row once and then pays one indexed load for each element's own override. Readers take no
-//! lock, so rows and methods are never freed.
+//! the row once and then pays one indexed load for each element's own override.
+//!
+//! # Ground rules
+//!
+//! - Readers take no lock, so rows and methods are never freed. Writers share one lock.
+//! - A method may be replaced at any time, but is never taken away.
+//! - A send does not use `host::call_out`. A caller that goes on to report something does.
 
 mod interned;
 
 use std::ffi::{CStr, c_void};
 
 use self::interned::{Interned, Keyed};
-use super::class::{Class, ClassId};
-use super::directory::{Directory, Published, zeroed_slice};
-use super::handle::Ref;
-use super::table;
-use crate::callback::Context;
+use crate::directory::{Directory, Published, zeroed_slice};
 use crate::error::{Error, Result, Status};
 use crate::fallible::{try_box, try_collect, try_copy};
+use crate::host::{Context, HostFn};
+use crate::object::{self, Class, ClassId, Ref};
 use crate::sync::{Mutex, lock};
 
 pub type MethodFn = unsafe extern "C" fn(*mut c_void, u64, *mut c_void, *mut c_void) -> i64;
@@ -168,7 +171,7 @@ impl Selector {
     /// `argument` must be what the selector's methods expect. Hold no lock and no borrow.
     #[inline]
     pub unsafe fn send(&self, handle: Ref, argument: Context) -> Result<i64> {
-        let object = table::look_up(handle)?;
+        let object = object::look_up(handle)?;
         let method = self.method(object.class).ok_or_else(|| self.not_understood_by(handle))?;
         // SAFETY: the object is alive and its class has the method.
         Ok(unsafe { method.call(handle, object.data, argument) })
@@ -179,7 +182,7 @@ impl Selector {
     /// # Safety
     /// As for `send`.
     pub unsafe fn send_super(&self, handle: Ref, class: &Class, argument: Context) -> Result<i64> {
-        let object = table::look_up(handle)?;
+        let object = object::look_up(handle)?;
         let error = |status, text| Error::new(status, text).about(handle);
         if !object.class.class().is_kind_of(class.id) {
             let text = "is not of the class that was given; expected a kind of {name}";
@@ -211,8 +214,13 @@ impl Selector {
     }
 }
 
+/// Makes a class that inherits its parent's methods.
+pub fn create_class(name: &CStr, parent: ClassId, destructor: Option<HostFn>) -> Result<ClassId> {
+    Class::create(name, parent, destructor, add_class)
+}
+
 /// Gives a class that is about to be published its parent's methods.
-pub(super) fn add_class(class: ClassId, parent: Option<&Class>) -> Result<()> {
+fn add_class(class: ClassId, parent: Option<&Class>) -> Result<()> {
     let definitions = &mut *lock(&DEFINITIONS);
     let count = class.0 as usize + 1;
     definitions.classes.try_reserve(count - definitions.classes.len())?;

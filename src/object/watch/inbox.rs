@@ -1,0 +1,146 @@
+//! Where the deaths that one watcher is to hear of wait for it.
+
+use std::collections::VecDeque;
+use std::ptr::{self, NonNull};
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::{Acquire, Release};
+
+use super::WatchId;
+use crate::directory::{Directory, Zeroable};
+use crate::error::Result;
+use crate::fallible::try_box;
+use crate::sync::checked::{AtomicBool, Mutex, lock};
+
+/// Is told of a death on the thread where it happened, under a lock. It must not call the host.
+pub trait DeathListener: Sync {
+    fn on_death(&self);
+}
+
+/// Names an inbox in half the bits of a pointer. It is never 0.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct InboxId(pub u32);
+
+// SAFETY: zero is the null pointer.
+unsafe impl Zeroable for AtomicPtr<Inbox> {}
+
+/// Each watcher is an object, so there are no more inboxes than slots.
+static INBOXES: Directory<AtomicPtr<Inbox>, { 1 << 12 }, { 1 << 15 }> = Directory::new();
+static IDS: crate::sync::Mutex<Ids> = crate::sync::Mutex::new(Ids { last: 0, free: Vec::new() });
+
+struct Ids {
+    last: u32,
+    /// It has room for all of them.
+    free: Vec<InboxId>,
+}
+
+pub struct Inbox {
+    /// Whether `deaths` has any, for a watcher that checks before every callback.
+    has_deaths: AtomicBool,
+    contents: Mutex<Contents>,
+}
+
+#[derive(Default)]
+struct Contents {
+    /// Oldest first. It has room for every watch.
+    deaths: VecDeque<WatchId>,
+    listener: Option<NonNull<dyn DeathListener>>,
+}
+
+// SAFETY: the listener is `Sync`.
+unsafe impl Send for Contents {}
+
+/// # Safety
+/// `watch` must be a watch of that inbox that cannot end meanwhile.
+pub unsafe fn deliver(inbox: InboxId, watch: WatchId) {
+    let place = INBOXES.get(inbox.0).expect("a subscribed inbox is listed");
+    // SAFETY: an inbox outlives its watches.
+    let inbox = unsafe { &*place.load(Acquire) };
+    let mut contents = lock(&inbox.contents);
+    contents.deaths.push_back(watch);
+    inbox.has_deaths.store(true, Release);
+    if let Some(listener) = contents.listener.filter(|_| contents.deaths.len() == 1) {
+        // SAFETY: promised to `set_listener`.
+        unsafe { listener.as_ref() }.on_death();
+    }
+}
+
+/// The watcher's end of an inbox.
+pub struct OwnedInbox {
+    /// From a box. Other threads reach it through `INBOXES`.
+    inbox: NonNull<Inbox>,
+    id: InboxId,
+    /// The capacity of `deaths`, which can be read here without the lock.
+    room: u32,
+}
+
+impl OwnedInbox {
+    pub fn new() -> Result<Self> {
+        let inbox = Inbox { has_deaths: AtomicBool::new(false), contents: Mutex::default() };
+        let inbox = try_box(inbox)?;
+        let ids = &mut *crate::sync::lock(&IDS);
+        let id = ids.free.last().copied().unwrap_or(InboxId(ids.last + 1));
+        let place = INBOXES.get_or_make(id.0)?;
+        if ids.free.pop().is_none() {
+            ids.free.try_reserve(id.0 as usize)?;
+            ids.last = id.0;
+        }
+        let inbox = NonNull::from(Box::leak(inbox));
+        place.store(inbox.as_ptr(), Release);
+        Ok(Self { inbox, id, room: 0 })
+    }
+
+    #[inline(always)]
+    fn get(&self) -> &Inbox {
+        // SAFETY: it is freed only when `self` is dropped.
+        unsafe { self.inbox.as_ref() }
+    }
+
+    #[inline(always)]
+    pub fn id(&self) -> InboxId {
+        self.id
+    }
+
+    /// Makes room for the deaths of this many watches.
+    pub fn reserve(&mut self, watches: usize) -> Result<()> {
+        if watches > self.room as usize {
+            // A new list, since growing the old one would copy its unused room too.
+            let mut larger = VecDeque::new();
+            larger.try_reserve_exact(watches + watches / 8 + 3)?;
+            self.room = larger.capacity() as u32;
+            let deaths = &mut lock(&self.get().contents).deaths;
+            larger.append(deaths);
+            *deaths = larger;
+        }
+        Ok(())
+    }
+
+    pub fn silenced(self) -> Self {
+        lock(&self.get().contents).listener = None;
+        self
+    }
+
+    #[inline(always)]
+    pub fn has_deaths(&self) -> bool {
+        self.get().has_deaths.load(Acquire)
+    }
+
+    /// The oldest is at position 0.
+    pub fn death(&self, position: usize) -> Option<WatchId> {
+        lock(&self.get().contents).deaths.get(position).copied()
+    }
+
+    pub fn pop(&mut self) {
+        let mut contents = lock(&self.get().contents);
+        contents.deaths.pop_front();
+        self.get().has_deaths.store(!contents.deaths.is_empty(), Release);
+    }
+}
+
+impl Drop for OwnedInbox {
+    fn drop(&mut self) {
+        INBOXES.get(self.id.0).inspect(|place| place.store(ptr::null_mut(), Release));
+        crate::sync::lock(&IDS).free.push(self.id);
+        // SAFETY: leaked by `new`, and with no watch left, nobody can deliver to it.
+        drop(unsafe { Box::from_raw(self.inbox.as_ptr()) });
+    }
+}

@@ -1,0 +1,161 @@
+//! Tells a queue or a scheduler which of the objects that it watches have died.
+//!
+//! A death costs only those who watch that object, and allocates nothing: each watch has its place
+//! in its watcher's inbox reserved from the start.
+//!
+//! # The states of a watch
+//!
+//! | State | Listed with the object | In the inbox | Left by |
+//! |---|---|---|---|
+//! | Waiting | Yes | No | `end`, which frees it, or the death |
+//! | Delivered | No | Yes | `end` |
+//! | Ended | No | Yes | Reaching the front of the inbox, which frees it |
+
+mod inbox;
+#[cfg(test)]
+mod models;
+mod watchers;
+
+use std::ops::{Index, IndexMut};
+
+use inbox::OwnedInbox;
+pub(super) use watchers::announce_death;
+use watchers::{Site, Subscription};
+
+use super::lookup::stale;
+use crate::error::Result;
+use crate::paged::Paged;
+use crate::slots::Ref;
+
+/// Names a watch of one watcher. It is small, and is reused once the watch has been freed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WatchId(pub u32);
+
+/// The note of a watch that has ended, and the end of the free list.
+const NONE: u32 = u32::MAX;
+
+/// One watcher's watches. Each has a note, which is any `u32` but the largest, and which the
+/// watcher uses to find what it has for that object.
+///
+/// End every watch before dropping this.
+pub struct Watches {
+    /// Made with the first watch.
+    inbox: Option<OwnedInbox>,
+    /// For a free watch, the next free one.
+    notes: Paged<u32, 1024>,
+    first_free: u32,
+    /// How many watches have ever been needed at once.
+    made: u32,
+    /// How many have not ended.
+    len: u32,
+}
+
+impl Default for Watches {
+    fn default() -> Self {
+        Self { inbox: None, notes: Paged::default(), first_free: NONE, made: 0, len: 0 }
+    }
+}
+
+impl Watches {
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The waiting watch of an object that the caller has just seen alive.
+    #[inline(always)]
+    pub fn find(&self, object: Ref) -> Option<WatchId> {
+        Site::of(object)?.find(self.inbox.as_ref()?.id())
+    }
+
+    /// Starts to watch an object that `find` does not know. It fails if that is dead.
+    pub fn begin(&mut self, object: Ref, note: u32) -> Result<WatchId> {
+        if self.first_free == NONE {
+            self.make_watch()?;
+        }
+        let watch = WatchId(self.first_free);
+        let inbox = self.inbox()?.id();
+        if !Site::make(object)?.subscribe(Subscription { inbox, watch })? {
+            return Err(stale(object));
+        }
+        self.first_free = std::mem::replace(&mut self[watch], note);
+        self.len += 1;
+        Ok(watch)
+    }
+
+    fn make_watch(&mut self) -> Result<()> {
+        let watch = self.made;
+        self.notes.cover(watch)?;
+        self.inbox()?.reserve(watch as usize + 1)?;
+        self.made += 1;
+        self.free(WatchId(watch));
+        Ok(())
+    }
+
+    fn inbox(&mut self) -> Result<&mut OwnedInbox> {
+        match &mut self.inbox {
+            Some(inbox) => Ok(inbox),
+            none => Ok(none.insert(OwnedInbox::new()?)),
+        }
+    }
+
+    /// Ends the watch that was begun for `object`, which may be dead by now.
+    pub fn end(&mut self, object: Ref, watch: WatchId) {
+        let (Some(inbox), Some(site)) = (&self.inbox, Site::of(object)) else { return };
+        self.len -= 1;
+        if site.unsubscribe(Subscription { inbox: inbox.id(), watch }) {
+            self.free(watch);
+        } else {
+            self[watch] = NONE;
+        }
+    }
+
+    fn free(&mut self, watch: WatchId) {
+        self[watch] = std::mem::replace(&mut self.first_free, watch.0);
+    }
+
+    /// False if no watched object has died.
+    #[inline(always)]
+    pub fn may_have_deaths(&self) -> bool {
+        self.inbox.as_ref().is_some_and(|inbox| inbox.has_deaths())
+    }
+
+    /// The delivered watch whose object died first. It stays the answer until it is ended. One call
+    /// does bounded work, so `None` is final only once `may_have_deaths` is false.
+    pub fn first_death(&mut self) -> Option<WatchId> {
+        const MOST_FREED: usize = 1024;
+        for _ in 0..MOST_FREED {
+            let watch = self.inbox.as_ref()?.death(0)?;
+            if self[watch] != NONE {
+                return Some(watch);
+            }
+            self.inbox.as_mut()?.pop();
+            self.free(watch);
+        }
+        None
+    }
+}
+
+impl Drop for Watches {
+    fn drop(&mut self) {
+        // Only a panic leaves watches behind. Their objects may still deliver to the inbox.
+        if !self.is_empty() {
+            std::mem::forget(self.inbox.take().map(OwnedInbox::silenced));
+        }
+    }
+}
+
+impl Index<WatchId> for Watches {
+    type Output = u32;
+
+    #[inline(always)]
+    fn index(&self, watch: WatchId) -> &u32 {
+        &self.notes[watch.0]
+    }
+}
+
+impl IndexMut<WatchId> for Watches {
+    #[inline(always)]
+    fn index_mut(&mut self, watch: WatchId) -> &mut u32 {
+        &mut self.notes[watch.0]
+    }
+}

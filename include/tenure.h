@@ -168,7 +168,8 @@ typedef bool (*tn_visitor)(void *context, tn_ref element);
 
 /**
  * Gets each error, on the thread that failed. `message` lasts until the handler returns. Reports
- * that you ask for, such as the one of `TENURE_LEAKS`, come with a status of `TN_OK`.
+ * that you ask for, such as the one of `TENURE_LEAKS`, come with a status of `TN_OK`, as warnings
+ * do.
  */
 typedef void (*tn_error_fn)(void *context, tn_status status, const char *message);
 
@@ -718,6 +719,170 @@ tn_status tn_dictionary_for_each(tn_ref dictionary, tn_dictionary_visitor visit,
 tn_ref tn_dictionary_next(tn_ref dictionary, uint64_t *cursor, struct tn_dictionary_key *key);
 
 /* ================================================================================================
+ * Timers
+ *
+ * A timer calls you once or repeatedly. Give it a target, and it ends when that object dies.
+ * ================================================================================================ */
+
+/**
+ * What a timer's callback gets. It is the library's, lasts for the call and may grow at the end.
+ */
+typedef struct tn_timer_event {
+  /**
+   * The queue that is advancing.
+   */
+  tn_ref queue;
+  /**
+   * The timer that is due.
+   */
+  tn_timer timer;
+  /**
+   * Its target, retained during the call, or `TN_NULL`.
+   */
+  tn_ref target;
+  /**
+   * When this call was due.
+   */
+  uint64_t deadline;
+  /**
+   * Later periods that were also due and get no call of their own.
+   */
+  uint64_t missed;
+} tn_timer_event;
+
+/**
+ * A timer's callback.
+ */
+typedef void (*tn_timer_fn)(void *context, const struct tn_timer_event *event);
+
+/**
+ * `delay` is a time on the queue's clock.
+ */
+#define TN_TIMER_ABSOLUTE 1
+
+/**
+ * The timer keeps its target alive.
+ */
+#define TN_TIMER_RETAIN_TARGET 2
+
+/**
+ * A call for each late period. Beyond 1,000 periods behind, the first call reports the excess as
+ * `missed`.
+ */
+#define TN_TIMER_CATCH_UP 4
+
+/**
+ * Puts off the first call by a share of `interval`, so that timers started together are spread
+ * evenly over it. See `tn_timers_set_seed`.
+ */
+#define TN_TIMER_SPREAD 8
+
+/**
+ * Describes a timer. Zero means the default. Settings for repeats are ignored without an
+ * `interval`, and `TN_TIMER_RETAIN_TARGET` without a `target`.
+ */
+typedef struct tn_timer_spec {
+  /**
+   * `sizeof(tn_timer_spec)`.
+   */
+  uint32_t size;
+  /**
+   * `TN_TIMER_*` flags.
+   */
+  uint32_t flags;
+  /**
+   * From the queue's clock to the first call.
+   */
+  uint64_t delay;
+  /**
+   * From one deadline to the next. 0: one call only.
+   */
+  uint64_t interval;
+  /**
+   * Calls in all, missed periods not counted. 0: no limit.
+   */
+  uint64_t count;
+  /**
+   * Weak: once it is dead the timer never fires, and it is gone by the end of the next advance.
+   * It is retained during the callback.
+   */
+  tn_ref target;
+  /**
+   * What to call.
+   */
+  tn_timer_fn callback;
+  /**
+   * Passed to `callback` and `cleanup`.
+   */
+  void *context;
+  /**
+   * Gets `context` once, as soon as the timer has ended in any way and its callback is not
+   * running.
+   */
+  tn_destructor cleanup;
+} tn_timer_spec;
+
+/**
+ * Starts a timer that calls `callback` once, `delay` after the queue's clock.
+ *
+ * A queue never issues a timer's value twice. Another queue's timer counts as ended, barring a
+ * chance of about one in ten billion.
+ */
+tn_timer tn_timer_after(tn_ref queue, uint64_t delay, tn_timer_fn callback, void *context);
+
+/**
+ * Starts the timer that `spec` describes. After a failure the context is still yours, and the
+ * cleanup is not called.
+ */
+tn_timer tn_timer_start(tn_ref queue, const struct tn_timer_spec *spec);
+
+/**
+ * Like `tn_timer_start`, for a timer that sends `selector` to `spec->target`, with
+ * `spec->context` as the argument. `spec->callback` must be NULL. The method is looked up at each
+ * call; a missing one is reported then, and the timer goes on.
+ */
+tn_timer tn_timer_start_send(tn_ref queue, const struct tn_timer_spec *spec, tn_selector selector);
+
+/**
+ * Ends a timer. True if a call was pending, even one already due in this advance, a paused one or
+ * one at `TN_NEVER`; it will not happen. Quiet false otherwise.
+ */
+bool tn_timer_cancel(tn_ref queue, tn_timer timer);
+
+/**
+ * Moves the next call to `delay` from the queue's clock. From a timer's own last call it earns
+ * one more. A paused timer stays paused, with `delay` remaining. Quiet false if it has ended.
+ */
+bool tn_timer_restart(tn_ref queue, tn_timer timer, uint64_t delay);
+
+/**
+ * Like `tn_timer_restart`, with a time on the queue's clock.
+ */
+bool tn_timer_restart_at(tn_ref queue, tn_timer timer, uint64_t deadline);
+
+/**
+ * True if a call is pending, with the time until then in `*remaining`, which may be NULL: 0 if it
+ * is due, `TN_NEVER` if it never will be. Quiet false otherwise.
+ */
+bool tn_timer_remaining(tn_ref queue, tn_timer timer, uint64_t *remaining);
+
+/**
+ * Freezes the timer's remaining time. Pauses do not nest. Quiet false if no call is pending.
+ */
+bool tn_timer_pause(tn_ref queue, tn_timer timer);
+
+/**
+ * Restarts a paused timer with the time that it had left, and leaves any other alone. Quiet false
+ * if no call is pending.
+ */
+bool tn_timer_resume(tn_ref queue, tn_timer timer);
+
+/**
+ * Whether the timer is paused. Quiet false if it has ended.
+ */
+bool tn_timer_is_paused(tn_ref queue, tn_timer timer);
+
+/* ================================================================================================
  * Timer queues
  *
  * A queue holds up to millions of timers and calls them in exact order as you move its clock.
@@ -920,170 +1085,6 @@ tn_status tn_timers_get_stats(tn_ref queue, struct tn_timers_stats *stats);
  * Sets `fired`, `cancelled`, `missed` and `worst_lateness` back to 0.
  */
 tn_status tn_timers_reset_stats(tn_ref queue);
-
-/* ================================================================================================
- * Timers
- *
- * A timer calls you once or repeatedly. Give it a target, and it ends when that object dies.
- * ================================================================================================ */
-
-/**
- * What a timer's callback gets. It is the library's, lasts for the call and may grow at the end.
- */
-typedef struct tn_timer_event {
-  /**
-   * The queue that is advancing.
-   */
-  tn_ref queue;
-  /**
-   * The timer that is due.
-   */
-  tn_timer timer;
-  /**
-   * Its target, retained during the call, or `TN_NULL`.
-   */
-  tn_ref target;
-  /**
-   * When this call was due.
-   */
-  uint64_t deadline;
-  /**
-   * Later periods that were also due and get no call of their own.
-   */
-  uint64_t missed;
-} tn_timer_event;
-
-/**
- * A timer's callback.
- */
-typedef void (*tn_timer_fn)(void *context, const struct tn_timer_event *event);
-
-/**
- * `delay` is a time on the queue's clock.
- */
-#define TN_TIMER_ABSOLUTE 1
-
-/**
- * The timer keeps its target alive.
- */
-#define TN_TIMER_RETAIN_TARGET 2
-
-/**
- * A call for each late period. Beyond 1,000 periods behind, the first call reports the excess as
- * `missed`.
- */
-#define TN_TIMER_CATCH_UP 4
-
-/**
- * Puts off the first call by a share of `interval`, so that timers started together are spread
- * evenly over it. See `tn_timers_set_seed`.
- */
-#define TN_TIMER_SPREAD 8
-
-/**
- * Describes a timer. Zero means the default. Settings for repeats are ignored without an
- * `interval`, and `TN_TIMER_RETAIN_TARGET` without a `target`.
- */
-typedef struct tn_timer_spec {
-  /**
-   * `sizeof(tn_timer_spec)`.
-   */
-  uint32_t size;
-  /**
-   * `TN_TIMER_*` flags.
-   */
-  uint32_t flags;
-  /**
-   * From the queue's clock to the first call.
-   */
-  uint64_t delay;
-  /**
-   * From one deadline to the next. 0: one call only.
-   */
-  uint64_t interval;
-  /**
-   * Calls in all, missed periods not counted. 0: no limit.
-   */
-  uint64_t count;
-  /**
-   * Weak: once it is dead the timer never fires, and it is gone by the end of the next advance.
-   * It is retained during the callback.
-   */
-  tn_ref target;
-  /**
-   * What to call.
-   */
-  tn_timer_fn callback;
-  /**
-   * Passed to `callback` and `cleanup`.
-   */
-  void *context;
-  /**
-   * Gets `context` once, as soon as the timer has ended in any way and its callback is not
-   * running.
-   */
-  tn_destructor cleanup;
-} tn_timer_spec;
-
-/**
- * Starts a timer that calls `callback` once, `delay` after the queue's clock.
- *
- * A queue never issues a timer's value twice. Another queue's timer counts as ended, barring a
- * chance of about one in ten billion.
- */
-tn_timer tn_timer_after(tn_ref queue, uint64_t delay, tn_timer_fn callback, void *context);
-
-/**
- * Starts the timer that `spec` describes. After a failure the context is still yours, and the
- * cleanup is not called.
- */
-tn_timer tn_timer_start(tn_ref queue, const struct tn_timer_spec *spec);
-
-/**
- * Like `tn_timer_start`, for a timer that sends `selector` to `spec->target`, with
- * `spec->context` as the argument. `spec->callback` must be NULL. The method is looked up at each
- * call; a missing one is reported then, and the timer goes on.
- */
-tn_timer tn_timer_start_send(tn_ref queue, const struct tn_timer_spec *spec, tn_selector selector);
-
-/**
- * Ends a timer. True if a call was pending, even one already due in this advance, a paused one or
- * one at `TN_NEVER`; it will not happen. Quiet false otherwise.
- */
-bool tn_timer_cancel(tn_ref queue, tn_timer timer);
-
-/**
- * Moves the next call to `delay` from the queue's clock. From a timer's own last call it earns
- * one more. A paused timer stays paused, with `delay` remaining. Quiet false if it has ended.
- */
-bool tn_timer_restart(tn_ref queue, tn_timer timer, uint64_t delay);
-
-/**
- * Like `tn_timer_restart`, with a time on the queue's clock.
- */
-bool tn_timer_restart_at(tn_ref queue, tn_timer timer, uint64_t deadline);
-
-/**
- * True if a call is pending, with the time until then in `*remaining`, which may be NULL: 0 if it
- * is due, `TN_NEVER` if it never will be. Quiet false otherwise.
- */
-bool tn_timer_remaining(tn_ref queue, tn_timer timer, uint64_t *remaining);
-
-/**
- * Freezes the timer's remaining time. Pauses do not nest. Quiet false if no call is pending.
- */
-bool tn_timer_pause(tn_ref queue, tn_timer timer);
-
-/**
- * Restarts a paused timer with the time that it had left, and leaves any other alone. Quiet false
- * if no call is pending.
- */
-bool tn_timer_resume(tn_ref queue, tn_timer timer);
-
-/**
- * Whether the timer is paused. Quiet false if it has ended.
- */
-bool tn_timer_is_paused(tn_ref queue, tn_timer timer);
 
 /* ================================================================================================
  * Real time, and other threads
@@ -1533,13 +1534,12 @@ size_t tn_scheduler_remove_all_timers(tn_ref scheduler);
  * Calls `visit(context, ref)` once for each reference that an object owns, and not for its weak
  * ones. `TN_NULL` and stale handles are skipped. It runs on the thread that asked for a report,
  * while the object cannot be destroyed, and must not block or change any count.
+ *
+ * A new object may still be under construction. While other threads make objects, its listers
+ * therefore wait until it has been retained, autoreleased or listed as another's. Against any
+ * other change or `tn_object_forget` by another thread, use `tn_object_set_listable` or a lock.
  */
 typedef void (*tn_lister)(void *data, tn_visitor visit, void *context);
-
-/**
- * Frees a block that was given to `tn_quarantine`, on any thread.
- */
-typedef void (*tn_deallocator)(void *memory, size_t size, size_t alignment);
 
 /**
  * Chooses the objects whose creations, retains, releases and autoreleases are recorded with their
@@ -1548,7 +1548,7 @@ typedef void (*tn_deallocator)(void *memory, size_t size, size_t alignment);
  * `classes` reads like `TENURE_TRACK`, which it overrides: "1" for all, or names with commas
  * between them. A name selects a class with its subclasses, or a type that a namer gives, whose
  * namespace may be left out. It applies to live objects too, from now on. "0" turns tracking off
- * and frees the histories and the quarantine.
+ * and frees the histories and the zombies.
  */
 tn_status tn_track(const char *classes);
 
@@ -1559,15 +1559,11 @@ tn_status tn_track(const char *classes);
 tn_status tn_class_set_lister(tn_class cls, tn_lister lister);
 
 /**
- * For wrappers whose users keep raw pointers: offers the memory of a dead object, so that a call
- * through a dangling pointer still finds the stale handle in it. Quiet false, as always while
- * tracking is off, means that you free it yourself.
- *
- * After true the memory stays untouched until 65,536 later blocks or 64 MiB push it out, or
- * tracking is turned off. Then `deallocate` gets these three arguments. Memory that is in
- * quarantine already is `TN_ERROR_STALE`, and the result is true so that it is not freed twice.
+ * Says whether reports may run the object's listers. Turn it off while you build or change an
+ * object that another thread may report on: the call waits for a lister that is running. Turning
+ * it on also says that the object is fully built. Only for objects of your own classes.
  */
-bool tn_quarantine(void *memory, size_t size, size_t alignment, tn_deallocator deallocate);
+tn_status tn_object_set_listable(tn_ref object, bool listable);
 
 /* ================================================================================================
  * Reports
@@ -1591,8 +1587,9 @@ typedef void (*tn_report_fn)(void *context, const char *text);
 
 /**
  * Notes what is alive now. Given as `since` to the functions below, the mark limits them to what
- * was made afterwards; `TN_NULL` there stands for everything. They are all safe while other
- * threads run, and exact while those make and destroy nothing.
+ * was made afterwards; `TN_NULL` there stands for everything. Other threads may make, count
+ * and release objects meanwhile, and the results are exact while they do not. `tn_lister` has the
+ * rule for threads that change what a lister reads.
  *
  * A mark takes 8 bytes for each live object, and any thread may use it. Release it when done.
  * `tn_live_count` counts marks, but no listing or report shows them.
@@ -1628,8 +1625,8 @@ tn_status tn_report_history(tn_ref ref, tn_report_fn write, void *context);
 
 /**
  * Reports, as a path, each group of objects that only keep each other alive, through containers,
- * retaining timers and listers. It cannot see into what another running thread owns. `found` may
- * be NULL, and gets the number of groups.
+ * retaining timers, listers and, under tracking, `tn_hold`. It cannot see into what another running
+ * thread owns. `found` may be NULL, and gets the number of groups.
  */
 tn_status tn_report_cycles(tn_ref since, tn_report_fn write, void *context, size_t *found);
 
@@ -1637,6 +1634,173 @@ tn_status tn_report_cycles(tn_ref since, tn_report_fn write, void *context, size
  * Reports who holds whom as Graphviz DOT, with those groups in red. `write` must not be NULL.
  */
 tn_status tn_report_graph(tn_ref since, tn_report_fn write, void *context);
+
+/* ================================================================================================
+ * Zombies
+ *
+ * For a base class whose users keep raw pointers. The memory of its dead objects waits in a
+ * quarantine, so that a retain, a release or a virtual call through a dangling pointer is reported
+ * with the object's real class. The C++ wrappers make these calls for you.
+ * ================================================================================================ */
+
+/**
+ * An object's real type, as `tn_zombie_type_of` learnt it. 0 is none.
+ */
+typedef uint32_t tn_zombie_type;
+
+/**
+ * The type's objects become zombies unless those are turned off. Others do only under tracking,
+ * or once a limit has been set.
+ */
+#define TN_ZOMBIE_BY_DEFAULT 1
+
+/**
+ * The object is a polymorphic C++ one under the Itanium ABI, with plain pointers in its vtables.
+ * A virtual call on its zombie is reported and returns zero or, where that is known to be unsafe,
+ * aborts.
+ */
+#define TN_ZOMBIE_ITANIUM_ABI 2
+
+/**
+ * The same under Microsoft's ABI, where only calls through `base` are seen, and each aborts.
+ */
+#define TN_ZOMBIE_MICROSOFT_ABI 4
+
+/**
+ * Frees a zombie's memory, on any thread.
+ */
+typedef void (*tn_deallocator)(void *memory, size_t size, size_t alignment);
+
+/**
+ * Describes a dead object and its memory.
+ */
+typedef struct tn_zombie_spec {
+  /**
+   * `sizeof(tn_zombie_spec)`.
+   */
+  uint32_t size;
+  /**
+   * With 0, the next four fields are ignored and the memory is kept as a type's that is not
+   * `TN_ZOMBIE_BY_DEFAULT`.
+   */
+  tn_zombie_type type_of_object;
+  /**
+   * The handle that it had.
+   */
+  tn_ref object;
+  /**
+   * What was given to `tn_zombie_type_of`.
+   */
+  const void *base;
+  /**
+   * How many bytes from `base` on a retain reads. AddressSanitizer stops the use of any other.
+   */
+  size_t base_size;
+  /**
+   * A return address in the code that is freeing it, or NULL.
+   */
+  const void *site;
+  /**
+   * The whole block.
+   */
+  void *memory;
+  /**
+   * Its length.
+   */
+  size_t memory_size;
+  /**
+   * Only passed to `deallocate`.
+   */
+  size_t alignment;
+  /**
+   * Frees the block, on any thread. It must stay loaded, as `free` and `operator delete` do.
+   */
+  tn_destructor free_memory;
+  /**
+   * Used if `free_memory` is NULL.
+   */
+  tn_deallocator deallocate;
+} tn_zombie_spec;
+
+/**
+ * Sets how many zombies are kept and how many bytes they may take, and asks for zombies of every
+ * type. If either is 0, there are none and all are freed. It overrides `TENURE_ZOMBIES`.
+ *
+ * The default is 4,096 and 6 MiB, or 65,536 and 64 MiB under tracking. Beside those, up to 1,024
+ * zombies that have been reported stay for good, in 1 MiB.
+ */
+tn_status tn_set_zombie_limit(size_t objects, size_t bytes);
+
+/**
+ * Learns the real type of an object whose destructors have not begun. `base` is its counted base
+ * class, and `name` is NULL or what a `tn_namer` would give. `flags` are `TN_ZOMBIE_*`.
+ *
+ * `previous` is 0 or an earlier result for this object. It comes back if the object has since
+ * turned into one of its own base classes, as it does in a destructor. Quiet 0 if there is no room
+ * for another type, or if the type is not `TN_ZOMBIE_BY_DEFAULT` and would leave no zombie.
+ */
+tn_zombie_type tn_zombie_type_of(const void *base,
+                                 const char *name,
+                                 uint32_t flags,
+                                 tn_zombie_type previous);
+
+/**
+ * Offers the memory of an object whose destructors have run. Call it from the class's destructor
+ * or, for an object that you ended yourself, after `tn_object_forget`. Quiet false means that you
+ * free it yourself.
+ *
+ * After true, errors about `object` name its type, how it died and the caller's stack. Under
+ * tracking, a write to the memory is reported when it is freed or at exit, and memory that is a
+ * zombie's already is `TN_ERROR_STALE` with a result of true.
+ */
+bool tn_zombie_create(const struct tn_zombie_spec *spec);
+
+/**
+ * Offers the memory of a dead object with no more said, so that a call through a dangling pointer
+ * still finds the stale handle in it. Quiet false, as always while tracking is off, means that you
+ * free it yourself.
+ *
+ * After true the memory stays untouched until later zombies push it out, or tracking is turned
+ * off. Then `deallocate` gets these three arguments. Memory that is in quarantine already is
+ * `TN_ERROR_STALE`, and the result is true so that it is not freed twice.
+ */
+bool tn_quarantine(void *memory, size_t size, size_t alignment, tn_deallocator deallocate);
+
+/* ================================================================================================
+ * An engine's own containers
+ *
+ * A container of yours can hold its elements as tenure's do. A release that would take its
+ * reference is then refused, and under tracking `tn_report_cycles` sees through it.
+ * ================================================================================================ */
+
+/**
+ * Adds a reference that only `tn_let_go` gives up. `place` is the container's address, or NULL. If
+ * it lies in an object whose type `tn_zombie_type_of` has seen, reports take that object for the
+ * owner. Only for objects of your own classes; `TN_NULL` is a quiet no-op.
+ */
+tn_status tn_hold(tn_ref object, const void *place);
+
+/**
+ * Gives up a reference that `tn_hold` added at `place`. `TN_NULL` is a quiet no-op.
+ */
+tn_status tn_let_go(tn_ref object, const void *place);
+
+/**
+ * Says that everything held at `from` is now held at `to`, where nothing was.
+ */
+tn_status tn_move_holds(const void *from, const void *to);
+
+/**
+ * Like `tn_release`, but refused at any count if every reference is a pool's, a container's or a
+ * timer's. So the error comes at the guilty call, and not when one of those lets go.
+ */
+tn_status tn_release_strict(tn_ref ref);
+
+/**
+ * Like `tn_autorelease`, with a warning if every reference is already a pool's, a container's or a
+ * timer's. That is no error, since a retain may follow: the handler gets it with `TN_OK`.
+ */
+tn_ref tn_autorelease_strict(tn_ref ref);
 
 /* ================================================================================================
  * Version

@@ -2,16 +2,24 @@
 # stacks, so they run against the ordinary release library and not under the sanitizers.
 
 DIAGNOSTICS := $(BUILD)/tests/cpp/diagnostics
+DIAGNOSTICS_HEADERS = $(HEADERS) $(C_TEST_HEADERS) \
+    $(wildcard tests/cpp/diagnostics/*.hpp wrappers/cocos2d-x/base/*.h)
+GAME_SOURCES := tests/cpp/diagnostics/game.cpp $(wildcard wrappers/cocos2d-x/base/*.cpp)
 ZOMBIE_SOURCES := tests/cpp/diagnostics/zombies.cpp wrappers/cocos2d-x/base/CCRef.cpp
 ZOMBIE_COMPILER_gcc := g++ -flto
 ZOMBIE_COMPILER_clang := clang++
 
-$(DIAGNOSTICS)/zombies-%: $(ZOMBIE_SOURCES) wrappers/cocos2d-x/base/CCRef.h $(HEADERS) \
-    $(C_TEST_HEADERS) | $(LIBRARY)
+$(DIAGNOSTICS)/zombies-%: $(ZOMBIE_SOURCES) $(DIAGNOSTICS_HEADERS) | $(LIBRARY)
 	@mkdir -p $(@D)
 	@scripts/need clang
 	$(ZOMBIE_COMPILER_$*) -std=c++17 -O2 -g $(WARNINGS) -Iinclude -Iwrappers/cocos2d-x \
 	    $(ZOMBIE_SOURCES) -o $@ $(LINK)
+
+$(DIAGNOSTICS)/game-%: $(GAME_SOURCES) $(DIAGNOSTICS_HEADERS) | $(LIBRARY)
+	@mkdir -p $(@D)
+	@scripts/need clang
+	$(ZOMBIE_COMPILER_$*) -std=c++14 -O2 -DNDEBUG $(WARNINGS) -Iinclude -Iwrappers/cocos2d-x \
+	    $(GAME_SOURCES) -o $@ $(LINK)
 
 $(DIAGNOSTICS)/environment-shared: tests/cpp/diagnostics/environment.cpp $(HEADERS) | $(LIBRARY)
 	@mkdir -p $(@D)
@@ -23,8 +31,8 @@ $(DIAGNOSTICS)/environment-static: tests/cpp/diagnostics/environment.cpp $(HEADE
 
 .PHONY: test-diagnostics diagnostics-programs diagnostics-graph
 test: test-diagnostics
-test-diagnostics: diagnostics-programs run/tests/cpp/diagnostics/zombies-gcc \
-    run/tests/cpp/diagnostics/zombies-clang
+test-diagnostics: diagnostics-programs \
+    $(addprefix run/tests/cpp/diagnostics/,zombies-gcc zombies-clang game-gcc game-clang)
 
 diagnostics-programs: $(BUILD)/c_examples/diagnostics/five_bugs $(DIAGNOSTICS)/environment-shared \
     $(DIAGNOSTICS)/environment-static

@@ -4,12 +4,14 @@
 
 #include "detail/binding.hpp"
 #include "detail/config.hpp"
+#include "detail/construction.hpp"
 #include "detail/zombies.hpp"
 
 #include <atomic>
 #include <cstdint>
 #include <new>
 #include <tenure.h>
+#include <type_traits>
 
 namespace tenure {
 
@@ -50,7 +52,7 @@ private:
 /// runs last, so the other destructors and the members must not drop its last reference.
 class Object : public detail::Quarantined<Object> {
 public:
-    virtual ~Object() { tn_object_forget(handle_); }
+    virtual ~Object();
 
     void retain() const noexcept { tn_retain(stored()); }
     void release() const noexcept { tn_release(stored()); }
@@ -71,7 +73,8 @@ protected:
     Object(const Object &) : Object() {}
     Object &operator=(const Object &) noexcept { return *this; }
 
-    /// Override it to let cycle reports see what this object owns. The rules of `tn_lister` apply.
+    /// Override it to let cycle reports see what this object owns. The rules of `tn_lister` apply,
+    /// and it is never called while `create` is constructing the object.
     virtual void list_held(const Lister &) const {}
 
 private:
@@ -79,6 +82,10 @@ private:
     friend struct detail::Quarantined<Object>;
 
     static void dispose(const detail::Block &block) noexcept;
+
+    detail::Death death(tn_zombie_type type) const noexcept {
+        return {this, sizeof(Object), handle_, type, false};
+    }
 
     // Volatile, so that the optimiser still reads it where it can see that the object is dead.
     tn_ref stored() const noexcept { return static_cast<const volatile tn_ref &>(handle_); }
@@ -100,6 +107,8 @@ TN_DETAIL_PER_MODULE inline tn_selector object_marker() noexcept {
 }
 
 struct ObjectHooks {
+    static constexpr std::uint32_t zombie_flags = 0;
+
     TN_DETAIL_PER_MODULE static const char *name() noexcept { return "tenure::Object"; }
 
     TN_DETAIL_PER_MODULE static bool extend(tn_class created) noexcept {
@@ -107,12 +116,22 @@ struct ObjectHooks {
         return tn_class_set_method(created, object_marker(), nothing, nullptr) == TN_OK;
     }
 
-    TN_DETAIL_PER_MODULE static void destroy(Object *object) noexcept { delete object; }
+    TN_DETAIL_PER_MODULE static void destroy(Object *object) noexcept {
+        using Core = Binding<Object, ObjectHooks>;
+        Core::delete_released(object, object->death(Core::type_of(object, 0)));
+    }
 
     TN_DETAIL_PER_MODULE static void list(Object &object, tn_visitor visit,
                                           void *context) noexcept {
         object.list_held(Lister(visit, context));
     }
+
+    // An override that cannot be named from here is one too.
+    template <class T>
+    static auto has_lister(int) -> std::integral_constant<
+        bool, !std::is_same<decltype(&T::list_held), decltype(&Object::list_held)>::value>;
+    template <class T>
+    static std::true_type has_lister(long);
 };
 
 using ObjectBinding = Binding<Object, ObjectHooks>;
@@ -129,9 +148,12 @@ inline Object::Object() : handle_(detail::ObjectBinding::wrap(this)) {
 #if TN_DETAIL_EXCEPTIONS
     if (handle_ == TN_NULL) throw std::bad_alloc();
 #endif
+    detail::Construction::notice(handle_);
 }
 
-inline void Object::dispose(const detail::Block &block) noexcept {
+inline Object::~Object() { detail::ObjectBinding::end(this, death(0)); }
+
+TN_DETAIL_NOT_INLINED inline void Object::dispose(const detail::Block &block) noexcept {
     detail::ObjectBinding::dispose(block);
 }
 

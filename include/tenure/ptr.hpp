@@ -103,7 +103,9 @@ private:
 template <class T, class... Args>
 Ptr<T> create(Args &&...args) {
     static_assert(std::is_base_of<Object, T>::value, "T must derive from tenure::Object");
+    detail::Construction construction(decltype(detail::ObjectHooks::has_lister<T>(0))::value);
     T *const object = detail::allocate<T>(std::forward<Args>(args)...);
+    construction.finish(detail::handle_of(object));
     Ptr<T> owner = Ptr<T>::adopt(object);
     if (!owner) delete static_cast<const Object *>(object);
     return owner;

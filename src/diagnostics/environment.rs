@@ -1,9 +1,10 @@
-//! `TENURE_TRACK`, `TENURE_LEAKS` and `TENURE_ABORT`.
+//! The `TENURE_*` variables.
 
 use std::ffi::CStr;
 
 use once_cell::sync::OnceCell;
 
+use super::zombies::quarantine;
 use super::{exit, tracker};
 use crate::error::{Error, Line, Plain, Result};
 use crate::host::error_handler;
@@ -12,7 +13,8 @@ static READ: OnceCell<()> = OnceCell::new();
 
 type Setting = (&'static CStr, fn(value: &[u8]) -> Result<()>);
 
-const SETTINGS: [Setting; 3] = [
+const SETTINGS: [Setting; 4] = [
+    (c"TENURE_ZOMBIES", quarantine::set_limit_from),
     (c"TENURE_TRACK", tracker::select),
     (c"TENURE_LEAKS", |value| switch(value, exit::report_leaks_at_exit)),
     (c"TENURE_ABORT", |value| switch(value, error_handler::abort_after_errors)),

@@ -1,16 +1,17 @@
 //! A snapshot of who holds whom.
 
-use std::ffi::c_void;
 use std::fmt;
 use std::iter::repeat_n;
+use std::ops::Range;
 
 use super::census::Names;
+use super::collector::Collector;
+use super::holds::Holds;
 use super::mark;
-use crate::error::{Error, Result, Text};
+use crate::error::{Result, Text};
 use crate::fallible::try_collect;
-use crate::object::inspect::Inspector;
-use crate::object::{self, Object, Ref, TypeName};
-use crate::ownership;
+use crate::object::inspect::{self, Inspector, Listing};
+use crate::object::{self, Ref, TypeName};
 
 /// No node, in a table of them.
 pub const NONE: u32 = u32::MAX;
@@ -26,122 +27,112 @@ pub struct Node {
     /// reference too, or another thread is using it.
     pub is_root: bool,
     name: u32,
-    /// Its edges start where the previous node's end.
-    edges_end: usize,
+    edges: Range<usize>,
 }
 
 pub struct Graph {
     pub nodes: Vec<Node>,
+    /// The number of the node at each `Ref::index`.
+    by_slot: Vec<u32>,
     edges: Vec<u32>,
     names: Names,
-}
-
-/// Collects references for callers that cannot be told of a failure.
-#[derive(Default)]
-struct Collector {
-    held: Vec<Ref>,
-    out_of_memory: bool,
-}
-
-impl Collector {
-    fn add(&mut self, handle: Ref) -> bool {
-        match self.held.try_reserve(1) {
-            Ok(()) => self.held.push(handle),
-            Err(_) => self.out_of_memory = true,
-        }
-        !self.out_of_memory
-    }
-
-    /// # Safety
-    /// `object` must stay alive meanwhile.
-    unsafe fn add_held_by(&mut self, object: Object) {
-        unsafe extern "C" fn visit(collector: *mut c_void, element: u64) -> bool {
-            // SAFETY: the lister hands back the pointer that it was given below.
-            unsafe { &mut *collector.cast::<Collector>() }.add(Ref(element))
-        }
-        if object.class.is_built_in() {
-            // SAFETY: the caller's promise. Another thread's lists nothing, so what it holds
-            // becomes a root.
-            unsafe { ownership::for_each_held(object, &mut |handle| _ = self.add(handle)) };
-        }
-        for lister in object.class.class().listers() {
-            // SAFETY: `set_lister` was promised that it accepts the data of a live object.
-            unsafe { lister(object.data, Some(visit), std::ptr::from_mut(self).cast()) };
-        }
-    }
 }
 
 impl Graph {
     /// Of everything alive, since an old object may be what keeps a new one.
     pub fn take(since: Ref) -> Result<Self> {
         let new = mark::live_since(since)?;
-        let (mut graph, held) = Self::inspect(mark::live_handles()?)?;
-        let slots = graph.nodes.last().map_or(0, |node| node.handle.index() as usize + 1);
-        let mut by_slot = try_collect(repeat_n(NONE, slots))?;
-        for (number, node) in (0..).zip(&graph.nodes) {
-            by_slot[node.handle.index() as usize] = number;
-        }
-        let find = |nodes: &[Node], handle: Ref| {
-            let number = *by_slot.get(handle.index() as usize)?;
-            (nodes.get(number as usize)?.handle == handle).then_some(number)
+        let handles = mark::live_handles()?;
+        let slots = handles.last().map_or(0, |handle| handle.index() as usize + 1);
+        let mut graph = Self {
+            nodes: Vec::new(),
+            by_slot: try_collect(repeat_n(NONE, slots))?,
+            edges: Vec::new(),
+            names: Names::default(),
         };
+        graph.nodes.try_reserve_exact(handles.len())?;
+        let mut holds = Holds::take()?;
+        let mut held = graph.inspect(handles, &mut holds)?;
+        for (owner, elements) in holds.by_owner() {
+            let listed = &mut graph.nodes[owner as usize].edges;
+            *listed = held.merge(listed.clone(), elements)?;
+        }
 
-        let Self { nodes, edges, .. } = &mut graph;
-        edges.try_reserve_exact(held.len())?;
-        let mut start = 0;
-        for holder in 0..nodes.len() {
-            for &handle in &held[start..nodes[holder].edges_end] {
-                let Some(number) = find(nodes, handle) else { continue };
-                edges.push(number);
-                nodes[number as usize].held = nodes[number as usize].held.saturating_add(1);
+        let held = held.finish()?;
+        graph.edges.try_reserve_exact(held.len())?;
+        for holder in 0..graph.nodes.len() {
+            let start = graph.edges.len();
+            for &handle in &held[graph.nodes[holder].edges.clone()] {
+                let Some(number) = graph.find(handle) else { continue };
+                graph.edges.push(number as u32);
+                graph.nodes[number].held = graph.nodes[number].held.saturating_add(1);
             }
-            start = std::mem::replace(&mut nodes[holder].edges_end, edges.len());
+            graph.nodes[holder].edges = start..graph.edges.len();
         }
         for handle in new {
-            if let Some(number) = find(nodes, handle) {
-                nodes[number as usize].is_new = true;
+            if let Some(number) = graph.find(handle) {
+                graph.nodes[number].is_new = true;
             }
         }
-        for node in nodes {
+        for node in &mut graph.nodes {
             node.is_root =
                 node.held != node.count || object::retain_count(node.handle) != node.count;
         }
         Ok(graph)
     }
 
-    /// The nodes, with their `edges_end` in the list of handles that comes with them.
-    fn inspect(handles: Vec<Ref>) -> Result<(Self, Vec<Ref>)> {
-        let (mut nodes, mut names) = (Vec::new(), Names::default());
-        nodes.try_reserve_exact(handles.len())?;
-        let mut collector = Collector::default();
+    /// Adds the nodes, with their `edges` in the result.
+    fn inspect(&mut self, handles: Vec<Ref>, holds: &mut Holds) -> Result<Collector> {
+        let mut held = Collector::default();
         let mut inspector = Inspector::begin()?;
+        let others_are_building = object::others_make_objects();
+        let mut is_postponed = try_collect(repeat_n(false, handles.len()))?;
         for handle in handles {
-            let seen = inspector.inspect(handle, |object| {
+            let number = self.nodes.len();
+            let seen = inspector.inspect(handle, |object| -> Result<_> {
+                let listing = inspect::listing(handle);
+                is_postponed[number] = listing == Listing::Untouched
+                    && others_are_building
+                    && !object.class.is_built_in();
+                let is_listed = listing != Listing::Forbidden && !is_postponed[number];
                 // SAFETY: it is under inspection.
                 unsafe {
-                    collector.add_held_by(object);
-                    (TypeName::of(object), object::retain_count(handle))
+                    let name = TypeName::of(object);
+                    holds.add_object(number as u32, object, name)?;
+                    let edges = if is_listed { held.add_held_by(object) } else { 0..0 };
+                    Ok((name, object::retain_count(handle), edges))
                 }
             });
-            let Some((name, count)) = seen else { continue };
-            let (name, edges_end) = (names.number(name)?, collector.held.len());
-            nodes.push(Node {
-                handle,
-                count,
-                held: 0,
-                is_new: false,
-                is_root: true,
-                name,
-                edges_end,
-            });
+            let Some((name, count, edges)) = seen.transpose()? else { continue };
+            let name = self.names.number(name)?;
+            self.by_slot[handle.index() as usize] = number as u32;
+            let (is_new, is_root) = (false, true);
+            self.nodes.push(Node { handle, count, held: 0, is_new, is_root, name, edges });
         }
-        if collector.out_of_memory {
-            return Err(Error::NO_MEMORY);
+
+        // An object whose only reference is another's has left its constructor.
+        let mut next = 0;
+        while others_are_building && let Some(handle) = held.get(next) {
+            next += 1;
+            let Some(number) = self.find(handle) else { continue };
+            if std::mem::take(&mut is_postponed[number]) {
+                let edges = inspector.inspect(handle, |object| {
+                    // SAFETY: it is under inspection.
+                    (inspect::listing(handle) != Listing::Forbidden)
+                        .then(|| unsafe { held.add_held_by(object) })
+                });
+                self.nodes[number].edges = edges.flatten().unwrap_or_default();
+            }
         }
-        Ok((Self { nodes, edges: Vec::new(), names }, collector.held))
+        Ok(held)
     }
 
-    pub fn numbers(&self) -> std::ops::Range<u32> {
+    fn find(&self, handle: Ref) -> Option<usize> {
+        let number = *self.by_slot.get(handle.index() as usize)? as usize;
+        (self.nodes.get(number)?.handle == handle).then_some(number)
+    }
+
+    pub fn numbers(&self) -> Range<u32> {
         0..self.nodes.len() as u32
     }
 
@@ -151,8 +142,7 @@ impl Graph {
 
     /// Once for each reference.
     pub fn held_by(&self, number: u32) -> &[u32] {
-        let start = number.checked_sub(1).map_or(0, |previous| self.node(previous).edges_end);
-        &self.edges[start..self.node(number).edges_end]
+        &self.edges[self.node(number).edges.clone()]
     }
 
     pub fn name(&self, number: u32) -> &Text {

@@ -8,20 +8,22 @@
 //! - A name from the host is only ever shown as text.
 
 mod census;
+mod collector;
 mod cycles;
 mod dot;
 mod environment;
 mod exit;
 mod graph;
 mod history;
+pub mod holds;
 mod leaks;
 mod ledger;
 pub mod mark;
-pub mod quarantine;
 mod selection;
 mod stacks;
 mod symbols;
 mod tracker;
+pub mod zombies;
 
 pub use census::Census;
 pub use cycles::report_cycles;

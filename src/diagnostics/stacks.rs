@@ -30,6 +30,13 @@ impl Stack {
         stack
     }
 
+    /// A stack of one frame.
+    pub fn of(address: usize) -> Self {
+        let mut stack = Self::default();
+        stack.0[0] = address;
+        stack
+    }
+
     pub fn addresses(&self) -> impl Iterator<Item = usize> {
         self.0.into_iter().take_while(|&address| address != 0)
     }

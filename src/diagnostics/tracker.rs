@@ -4,11 +4,12 @@ use std::fmt::{self, Write};
 
 use super::environment::read_environment;
 use super::history::Story;
+use super::holds;
 use super::ledger::Ledger;
-use super::quarantine;
 use super::selection::Selection;
 use super::stacks::Stack;
 use super::symbols::write_stack;
+use super::zombies::quarantine;
 use crate::error::{Result, Text};
 use crate::object::observer::{self, Event, Observer};
 use crate::object::{self, Class, Holder, Object, Ref, TypeName};
@@ -29,15 +30,19 @@ pub fn story(handle: Ref) -> Option<Story> {
 /// Overrides the environment. May free the host's memory: hold no lock and no borrow.
 pub fn track(classes: &[u8]) -> Result<()> {
     read_environment();
+    let was_tracking = object::is_tracking();
     select(classes)?;
-    quarantine::trim();
+    if was_tracking && !object::is_tracking() {
+        quarantine::empty();
+    }
     Ok(())
 }
 
 pub(super) fn select(classes: &[u8]) -> Result<()> {
     let selection = Selection::parse(classes)?;
     let mut ledger = lock(&LEDGER);
-    quarantine::set_open(selection.is_some());
+    quarantine::set_tracking(selection.is_some());
+    holds::set_tracking(selection.is_some());
     match (selection, &mut *ledger) {
         (None, None) => return Ok(()),
         (None, ledger) => *ledger = None,

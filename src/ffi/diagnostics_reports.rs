@@ -23,8 +23,9 @@ pub type tn_class_visitor =
 pub type tn_report_fn = Option<unsafe extern "C" fn(context: *mut c_void, text: *const c_char)>;
 
 /// Notes what is alive now. Given as `since` to the functions below, the mark limits them to what
-/// was made afterwards; `TN_NULL` there stands for everything. They are all safe while other
-/// threads run, and exact while those make and destroy nothing.
+/// was made afterwards; `TN_NULL` there stands for everything. Other threads may make, count
+/// and release objects meanwhile, and the results are exact while they do not. `tn_lister` has the
+/// rule for threads that change what a lister reads.
 ///
 /// A mark takes 8 bytes for each live object, and any thread may use it. Release it when done.
 /// `tn_live_count` counts marks, but no listing or report shows them.
@@ -112,8 +113,8 @@ pub unsafe extern "C" fn tn_report_history(
 }
 
 /// Reports, as a path, each group of objects that only keep each other alive, through containers,
-/// retaining timers and listers. It cannot see into what another running thread owns. `found` may
-/// be NULL, and gets the number of groups.
+/// retaining timers, listers and, under tracking, `tn_hold`. It cannot see into what another running
+/// thread owns. `found` may be NULL, and gets the number of groups.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tn_report_cycles(
     since: tn_ref,

@@ -35,7 +35,8 @@ pub const TN_ERROR_INTERNAL: tn_status = 10;
 pub const TN_ERROR_SYSTEM: tn_status = 11;
 
 /// Gets each error, on the thread that failed. `message` lasts until the handler returns. Reports
-/// that you ask for, such as the one of `TENURE_LEAKS`, come with a status of `TN_OK`.
+/// that you ask for, such as the one of `TENURE_LEAKS`, come with a status of `TN_OK`, as warnings
+/// do.
 pub type tn_error_fn =
     Option<unsafe extern "C" fn(context: *mut c_void, status: tn_status, message: *const c_char)>;
 

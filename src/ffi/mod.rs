@@ -36,9 +36,9 @@ mod arrays_passes;
 
 mod dictionaries;
 
-mod timers;
-
 mod timer;
+
+mod timers;
 
 mod event_loop;
 
@@ -49,6 +49,10 @@ mod scheduler_targets;
 mod diagnostics;
 
 mod diagnostics_reports;
+
+mod zombies;
+
+mod holds;
 
 mod version;
 
@@ -61,6 +65,7 @@ pub use dictionaries::*;
 pub use dispatch::*;
 pub use errors::*;
 pub use event_loop::*;
+pub use holds::*;
 pub use objects::*;
 pub use pools::*;
 pub use scheduler::*;
@@ -70,3 +75,4 @@ pub use timer::*;
 pub use timers::*;
 pub use types::*;
 pub use version::*;
+pub use zombies::*;

@@ -72,6 +72,15 @@ pub fn deliver(status: Status, kind: u64, message: &CStr) {
     LAST.set(Some(status));
 }
 
+/// Like `deliver`, but it sets no error and never aborts. The handler gets `TN_OK`.
+pub fn warn(kind: u64, message: &CStr) {
+    let last = LAST.get();
+    if outside_handler(|| call_handler(0, message)) == Some(false) {
+        print(kind, message);
+    }
+    LAST.set(last);
+}
+
 /// For what is no call's failure, such as a report: it sets no error, never aborts and is never
 /// hidden. The handler gets `TN_OK` for a status of `None`.
 pub fn announce(status: Option<Status>, message: &CStr) {

@@ -1,11 +1,12 @@
 //! Retaining and releasing, by the host and by the library's holders.
 
-use super::life;
-use super::lookup::stale;
+use super::life::{self, Death};
+use super::lookup::{look_up_host_object, stale};
 use super::observer::{self, Event, Holder};
 use super::report::report;
 use crate::error::{Error, Result, Status};
 use crate::slots::{MAX_COUNT, Ref, Refusal, Slot, Word, table};
+use crate::sync::{Mutex, lock};
 
 #[inline(always)]
 pub fn is_alive(handle: Ref) -> bool {
@@ -108,6 +109,51 @@ pub fn release_held(handle: Ref, holder: Holder) {
     }
 }
 
+/// Retains for a container of the host's, which must `release_held_by_host` once.
+#[inline]
+pub fn hold_for_host(handle: Ref) -> Result<()> {
+    look_up_host_object(handle)?;
+    hold(handle, Holder::Container)
+}
+
+/// May run destructors: hold no lock and no borrow.
+#[inline]
+pub fn release_held_by_host(handle: Ref) -> Result<()> {
+    look_up_host_object(handle)?;
+    // If the host never held it, the reference that this takes may be an array's.
+    if retain_count(handle) == 1 {
+        life::distrust_holders();
+    }
+    release_held(handle, Holder::Container);
+    Ok(())
+}
+
+/// Whether the object lives and every reference to it is a holder's.
+#[inline]
+pub fn is_all_held(handle: Ref) -> bool {
+    #[cold]
+    fn make_sure(slot: &Slot, word: Word) -> bool {
+        static TURN: Mutex<()> = Mutex::new(());
+        let _turn = lock(&TURN);
+        slot.is_all_held(word)
+    }
+    table::slot(handle).is_some_and(|slot| {
+        let word = slot.live_word(handle);
+        word.is_some_and(|word| slot.holders() >= word.count() && make_sure(slot, word))
+    })
+}
+
+/// The error for a release of an object that `is_all_held`.
+#[cold]
+pub fn over_release(handle: Ref) -> Error {
+    if retain_count(handle) <= 1 {
+        return refused(handle, Refusal::Held);
+    }
+    let text = "has only the references that pools, containers or timers hold; \
+                expected one of your own, so it stays alive";
+    Error::new(Status::OverRelease, text).about(handle)
+}
+
 /// Like `release_held`, for a running call's hold on a built-in. That is seldom the last reference, and
 /// a built-in cannot have been forgotten.
 #[inline(always)]
@@ -134,13 +180,13 @@ fn after_release(handle: Ref, slot: &Slot, word: Word, holder: Option<Holder>) {
     fn tracked(handle: Ref, slot: &Slot, word: Word, holder: Option<Holder>) {
         observer::tell(handle, Event::Released(holder), word.count() - 1);
         if word.count() == 1 {
-            life::destroy(handle, slot, word);
+            life::destroy(handle, slot, word, Death::by(holder));
         }
     }
     if word.is_tracked() {
         tracked(handle, slot, word, holder);
     } else if word.count() == 1 {
-        life::destroy(handle, slot, word);
+        life::destroy(handle, slot, word, Death::by(holder));
     }
 }
 

@@ -5,9 +5,9 @@
 //! and then reads the other's, so at least one of them sees the other.
 
 use std::cell::Cell;
-use std::sync::atomic::Ordering::{Release, SeqCst};
+use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
 
-use super::lookup::{Object, object_in};
+use super::lookup::{self, BELOW_LISTING, LISTING_SHIFT, Object, object_in};
 use crate::error::{Error, Result, Status};
 use crate::slots::{Ref, Slot, table};
 use crate::sync::checked::{AtomicU64, fence, global, rely_on_seq_cst, yield_now};
@@ -64,6 +64,45 @@ fn inspect_slot<R>(handle: Ref, slot: &Slot, look: impl FnOnce(Object) -> R) -> 
     let result = slot.live_word(handle).map(|_| look(object_in(slot)));
     INSPECTED.store(0, Release);
     result
+}
+
+/// Whether an object's listers may run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Listing {
+    /// Nothing has happened to it since its creation, so it may still be under construction.
+    Untouched,
+    Allowed,
+    Forbidden,
+}
+
+/// Once this has returned, no lister is running for an object that it forbids.
+pub fn set_listable(handle: Ref, is_listable: bool) -> Result<()> {
+    lookup::look_up_host_object(handle)?;
+    let Some(slot) = table::slot(handle) else { return Ok(()) };
+    let listing = if is_listable { Listing::Allowed } else { Listing::Forbidden };
+    // What the host wrote comes before the permission.
+    fence(Release);
+    slot.set_info(slot.info() & BELOW_LISTING | (listing as u32) << LISTING_SHIFT);
+    if !is_listable {
+        fence(SeqCst);
+        wait_for_inspector(handle);
+    }
+    Ok(())
+}
+
+/// For an object that is under inspection.
+pub fn listing(handle: Ref) -> Listing {
+    let Some(slot) = table::slot(handle) else { return Listing::Forbidden };
+    // In this order, since a constructor forbids listers before it retains its object.
+    let word = slot.live_word(handle);
+    let is_untouched = word.is_none_or(|word| word.was_never_retained() && slot.holders() == 0);
+    let said = slot.info() >> LISTING_SHIFT;
+    fence(Acquire);
+    match said {
+        0 if is_untouched => Listing::Untouched,
+        _ if said == Listing::Forbidden as u32 => Listing::Forbidden,
+        _ => Listing::Allowed,
+    }
 }
 
 /// For the thread that has just ended the object.

@@ -9,7 +9,7 @@ use super::blocks::Storage;
 use super::class::Class;
 use super::local::{self, Local};
 use super::lookup::{self, object_in, storage_in};
-use super::observer::{self, Event};
+use super::observer::{self, Event, Holder};
 use super::{deaths, inspect, watch};
 use crate::error::{Error, Result};
 use crate::host::call_out;
@@ -20,6 +20,34 @@ use crate::sys::{Nesting, heap, thread};
 const MAX_NESTING: u32 = 128;
 
 static FORGOTTEN_WHILE_HELD: AtomicU64 = AtomicU64::new(0);
+
+/// How an object ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Death {
+    Released,
+    Drained,
+    RemovedFromContainer,
+    Forgotten,
+}
+
+impl Death {
+    #[inline(always)]
+    pub(super) fn by(holder: Option<Holder>) -> Self {
+        match holder {
+            Some(Holder::Pool) => Self::Drained,
+            Some(Holder::Container) => Self::RemovedFromContainer,
+            _ => Self::Released,
+        }
+    }
+}
+
+/// For an object whose destructors are running, or that has just been forgotten.
+#[inline]
+pub fn death_of(handle: Ref) -> Death {
+    const BY_RELEASE: [Death; 3] = [Death::Released, Death::Drained, Death::RemovedFromContainer];
+    let cause = table::slot(handle).and_then(|slot| slot.cause_of_death(handle));
+    cause.map_or(Death::Forgotten, |cause| BY_RELEASE[usize::from(cause)])
+}
 
 /// The destructions that are under way on a thread.
 struct Destructions {
@@ -97,7 +125,7 @@ pub fn forget(handle: Ref) -> Result<()> {
     let Some(slot) = table::slot(handle) else { return Ok(()) };
     let Some(word) = slot.kill(handle) else { return Ok(()) };
     if slot.holders() != 0 {
-        FORGOTTEN_WHILE_HELD.fetch_add(1, Release);
+        distrust_holders();
     }
     if word.is_tracked() {
         observer::tell(handle, Event::Forgotten, 0);
@@ -105,6 +133,11 @@ pub fn forget(handle: Ref) -> Result<()> {
     announce_death(handle, word);
     recycle(handle, slot, 1);
     Ok(())
+}
+
+/// Before an object ends that a holder may still have.
+pub(super) fn distrust_holders() {
+    FORGOTTEN_WHILE_HELD.fetch_add(1, Release);
 }
 
 /// Moves whenever an object is forgotten under a holder. While it stands still, a container can
@@ -125,7 +158,10 @@ fn announce_death(handle: Ref, word: Word) {
 
 /// Finishes the object whose last release has just replaced `word`.
 #[inline]
-pub(super) fn destroy(handle: Ref, slot: &Slot, word: Word) {
+pub(super) fn destroy(handle: Ref, slot: &Slot, word: Word, death: Death) {
+    if death != Death::Released {
+        slot.set_cause_of_death(handle, death as u8);
+    }
     announce_death(handle, word);
     if object_in(slot).class.class().has_destructors() {
         destroy_nested(handle, slot);

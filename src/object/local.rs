@@ -105,3 +105,9 @@ pub fn live_count() -> usize {
     let threads = balances.threads.iter().map(|balance| balance.value().load(Relaxed));
     threads.fold(balances.rest, isize::wrapping_add).max(0) as usize
 }
+
+/// Whether a running thread other than this one has made or ended an object.
+pub fn others_make_objects() -> bool {
+    let own = thread::with_existing(|local: &Local| local.balance);
+    lock(&BALANCES).threads.iter().any(|&balance| Some(balance) != own)
+}

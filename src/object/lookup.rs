@@ -17,13 +17,17 @@ pub struct Object {
     pub data: *mut c_void,
 }
 
+/// A slot's `info` has the storage in its low 8 bits, then the class, and from here up `Listing`.
+pub(super) const LISTING_SHIFT: u32 = 30;
+pub(super) const BELOW_LISTING: u32 = (1 << LISTING_SHIFT) - 1;
+
 pub(super) fn pack_info(class: ClassId, storage: Storage) -> u32 {
     class.0 << 8 | u32::from(storage.0)
 }
 
 #[inline(always)]
 pub(super) fn object_in(slot: &Slot) -> Object {
-    Object { class: ClassId(slot.info() >> 8), data: slot.data() }
+    Object { class: ClassId((slot.info() & BELOW_LISTING) >> 8), data: slot.data() }
 }
 
 #[inline(always)]

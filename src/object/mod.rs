@@ -35,15 +35,16 @@ pub mod watch;
 
 pub use class::{Class, ClassId, Kind};
 pub use count::{
-    hand_to_pool, hold, is_alive, release, release_held, release_held_by_call, retain,
-    retain_count, try_hold, try_release_fast, try_retain, try_retain_fast,
+    hand_to_pool, hold, hold_for_host, is_alive, is_all_held, over_release, release, release_held,
+    release_held_by_call, release_held_by_host, retain, retain_count, try_hold, try_release_fast,
+    try_retain, try_retain_fast,
 };
 pub use deaths::{Deaths, Died, watch as log_death};
-pub use life::{allocate, forget, forgotten_while_held, wrap};
-pub use local::live_count;
+pub use life::{Death, allocate, death_of, forget, forgotten_while_held, wrap};
+pub use local::{live_count, others_make_objects};
 pub use lookup::{Object, class_of, look_up, look_up_host_object, stale};
 pub use observer::{Holder, is_tracking};
-pub use report::{name_of, report, report_text};
+pub use report::{name_of, report, report_text, warn};
 pub use type_name::TypeName;
 
 pub use crate::slots::Ref;

@@ -13,6 +13,7 @@ use crate::error::Text;
 use crate::slots::{Ref, table};
 
 static OBSERVER: OnceRef<'static, &'static dyn Observer> = OnceRef::new();
+static OBITUARIES: OnceRef<'static, &'static dyn Obituaries> = OnceRef::new();
 static ACTIVE: AtomicBool = AtomicBool::new(false);
 
 /// Who has a reference that the host must not release.
@@ -52,6 +53,27 @@ pub trait Observer: Sync {
 
     /// Adds lines to the report of an error about `handle`.
     fn explain(&self, handle: Ref, out: &mut Text) -> fmt::Result;
+}
+
+/// What is known of recently dead objects, whether or not they were tracked.
+pub trait Obituaries: Sync {
+    fn name(&self, handle: Ref) -> Option<TypeName>;
+
+    /// Hears of each error about a dead object, before the host does.
+    fn note_error(&self, handle: Ref);
+
+    /// Adds lines to the report of that error.
+    fn explain(&self, handle: Ref, out: &mut Text) -> fmt::Result;
+}
+
+/// The first stays for good.
+#[inline]
+pub fn install_obituaries(obituaries: &'static &'static dyn Obituaries) {
+    OBITUARIES.get_or_init(|| obituaries);
+}
+
+fn obituaries_if_dead(handle: Ref) -> Option<&'static dyn Obituaries> {
+    OBITUARIES.get().copied().filter(|_| table::has_died(handle))
 }
 
 /// The first observer stays for good. It is offered new objects only while it is `active`.
@@ -94,12 +116,21 @@ pub(super) fn tell(handle: Ref, event: Event, count: u32) {
 }
 
 pub(super) fn last_name(handle: Ref) -> Option<TypeName> {
-    OBSERVER.get()?.last_name(handle)
+    let tracked = OBSERVER.get().and_then(|observer| observer.last_name(handle));
+    tracked.or_else(|| obituaries_if_dead(handle)?.name(handle))
 }
 
 /// `line` and what there is to add, if memory allows.
 pub(super) fn explain(handle: Ref, line: &str) -> Option<Text> {
-    let observer = OBSERVER.get()?;
+    let (observer, obituaries) = (OBSERVER.get(), obituaries_if_dead(handle));
+    obituaries.inspect(|obituaries| obituaries.note_error(handle));
+    if observer.is_none() && obituaries.is_none() {
+        return None;
+    }
     let mut text = Text::of(line).ok()?;
-    observer.explain(handle, &mut text).ok().map(|()| text)
+    observer.map_or(Ok(()), |observer| observer.explain(handle, &mut text)).ok()?;
+    obituaries
+        .map_or(Ok(()), |obituaries| obituaries.explain(handle, &mut text))
+        .ok()
+        .map(|()| text)
 }

@@ -16,13 +16,19 @@ use crate::slots::Ref;
 pub fn report(error: Error) {
     let handle = Ref(error.subject);
     let name = name_of(handle);
-    send(error.status, handle, name, error.text, format_args!("{error}"));
+    send(Some(error.status), handle, name, error.text, format_args!("{error}"));
 }
 
 /// Like `report`, for a subject whose name was taken while it lived and for a text of any shape.
 #[cold]
 pub fn report_text(status: Status, handle: Ref, name: Option<TypeName>, text: fmt::Arguments<'_>) {
-    send(status, handle, name, status, text);
+    send(Some(status), handle, name, status, text);
+}
+
+/// Like `report`, for what is legal but probably a mistake. It sets no error and never aborts.
+#[cold]
+pub fn warn(handle: Ref, text: &'static str) {
+    send(None, handle, name_of(handle), text, format_args!("{text}"));
 }
 
 /// The subject may be another thread's to destroy, so its namer is asked under inspection.
@@ -34,9 +40,9 @@ pub fn name_of(handle: Ref) -> Option<TypeName> {
     known.or_else(|| TypeName::of_handle(handle))
 }
 
-/// Errors with the same function, `fault` and name count as repeats.
+/// Errors with the same function, `fault` and name count as repeats. A warning has no status.
 fn send(
-    status: Status,
+    status: Option<Status>,
     handle: Ref,
     name: Option<TypeName>,
     fault: impl Hash,
@@ -49,8 +55,11 @@ fn send(
         None => Line::new(format_args!("{function}: handle {value:#x} {text}")),
     };
     let explain = || observer::explain(handle, line.as_c_str().to_str().ok()?);
-    let explained = (status != Status::NoMemory).then(explain).flatten();
+    let explained = (status != Some(Status::NoMemory)).then(explain).flatten();
     let kind = BuildHasherDefault::<DefaultHasher>::new().hash_one((function, fault, name));
     let message = explained.as_ref().map_or(line.as_c_str(), Text::as_c_str);
-    error_handler::deliver(status, kind, message);
+    match status {
+        Some(status) => error_handler::deliver(status, kind, message),
+        None => error_handler::warn(kind, message),
+    }
 }

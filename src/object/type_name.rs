@@ -20,6 +20,11 @@ impl TypeName {
         Self { text: class.name, from_namer: false }
     }
 
+    /// For a copy of a namer's answer.
+    pub fn as_from_namer(text: &'static CStr) -> Self {
+        Self { text, from_namer: true }
+    }
+
     /// Asks the class's namer.
     ///
     /// # Safety

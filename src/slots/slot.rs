@@ -7,7 +7,8 @@ use super::handle::{LAST_GENERATION, Ref, STAMP_SHIFT};
 use crate::sync::checked::{AtomicPtr, AtomicU32, AtomicU64};
 
 pub const MAX_COUNT: u64 = (1 << 25) - 1;
-/// Set by a last release while it reads `holders`, and cleared by any retain in between.
+/// There has been no retain since this was set: at the object's birth, or by a release that is
+/// about to read `holders`.
 const PROBING: u64 = 1 << 25;
 /// A queue or a scheduler is to be told of the death.
 const WATCHED: u64 = 1 << 26;
@@ -15,6 +16,8 @@ const WATCHED: u64 = 1 << 26;
 const TRACKED: u64 = 1 << 27;
 /// On a dead word: the destructors have not returned yet.
 const DYING: u64 = PROBING;
+/// On a dying word: who made the last release, for the part above to interpret.
+const CAUSE: u64 = WATCHED | TRACKED;
 const STAMP: u64 = !0 << STAMP_SHIFT;
 
 #[derive(Default)]
@@ -50,6 +53,10 @@ impl Word {
         self.0 & WATCHED != 0
     }
 
+    pub fn was_never_retained(self) -> bool {
+        self.0 & (PROBING | MAX_COUNT) == PROBING | 1
+    }
+
     pub fn is_tracked(self) -> bool {
         self.0 & TRACKED != 0
     }
@@ -63,7 +70,7 @@ impl Word {
     /// some higher bit survives, so one range check by the caller tests all three.
     #[inline(always)]
     fn count_if_ordinary(self, handle: Ref) -> u64 {
-        (self.0 ^ (handle.0 & STAMP)) & !WATCHED
+        (self.0 ^ (handle.0 & STAMP)) & !(WATCHED | PROBING)
     }
 }
 
@@ -80,7 +87,21 @@ impl Slot {
     }
 
     pub fn is_dying(&self, handle: Ref) -> bool {
-        self.word.load(Acquire) == dead_word(handle)
+        self.cause_of_death(handle).is_some()
+    }
+
+    /// For a dying slot that only the caller has. `cause` is below 4.
+    #[inline(always)]
+    pub fn set_cause_of_death(&self, handle: Ref, cause: u8) {
+        self.word.store(dead_word(handle) | u64::from(cause) << CAUSE.trailing_zeros(), Release);
+    }
+
+    /// 0 unless it was set. `None` unless `handle` is dying.
+    #[inline]
+    pub fn cause_of_death(&self, handle: Ref) -> Option<u8> {
+        let word = self.word.load(Acquire);
+        (word & !CAUSE == dead_word(handle))
+            .then_some(((word & CAUSE) >> CAUSE.trailing_zeros()) as u8)
     }
 
     /// Whether the slot may be used again once `handle` has died.
@@ -94,11 +115,11 @@ impl Slot {
         self.holders.store(0, Relaxed);
         self.set_info(info);
         self.set_data(data);
-        self.word.store(handle.0 & STAMP | (u64::from(tracked) * TRACKED) | 1, Release);
+        self.word.store(handle.0 & STAMP | (u64::from(tracked) * TRACKED) | PROBING | 1, Release);
     }
 
     #[inline(always)]
-    pub(super) fn set_info(&self, info: u32) {
+    pub fn set_info(&self, info: u32) {
         self.info.store(info, Relaxed);
     }
 
@@ -135,7 +156,8 @@ impl Slot {
     #[inline(always)]
     pub fn try_retain_fast(&self, handle: Ref) -> bool {
         let word = Word(self.word.load(Relaxed));
-        (1..MAX_COUNT).contains(&word.count_if_ordinary(handle)) && self.replace(word, word.0 + 1)
+        (1..MAX_COUNT).contains(&word.count_if_ordinary(handle))
+            && self.replace(word, (word.0 & !PROBING) + 1)
     }
 
     /// One attempt at a release that is not the last. After false, nothing has changed.
@@ -167,7 +189,7 @@ impl Slot {
                 word.0 - 1
             } else if self.holders() == 0 {
                 dead_word(handle)
-            } else if self.is_held_at_count_one(word) {
+            } else if self.is_all_held(word) {
                 return Err(Refusal::Held);
             } else {
                 continue;
@@ -178,14 +200,15 @@ impl Slot {
         }
     }
 
-    /// Whether the only reference is a holder's. Another thread may upgrade a weak reference, hold
-    /// it and let it go between our two reads, which would look the same. So the word is marked
-    /// first: any retain clears the mark, and if it survives the count was 1 throughout.
+    /// Whether every reference is a holder's. Another thread may upgrade a weak reference, hold it
+    /// and let it go between our two reads, which would look the same. So the word is marked first:
+    /// any retain clears the mark, and if it survives the count stood still. Above a count of 1,
+    /// only one thread at a time may ask, or another's mark could pass for ours.
     #[cold]
-    fn is_held_at_count_one(&self, word: Word) -> bool {
+    pub fn is_all_held(&self, word: Word) -> bool {
         let marked = word.0 | PROBING;
         self.replace(word, marked)
-            && self.holders() != 0
+            && self.holders() >= word.count()
             && self.replace(Word(marked), word.0 & !PROBING)
     }
 
@@ -205,10 +228,14 @@ impl Slot {
     #[inline(always)]
     pub fn release_held(&self, handle: Ref) -> Result<Word, Refusal> {
         let word = self.live_word(handle).ok_or(Refusal::Stale)?;
-        if word.count() == 1 && self.holders() == 1 && self.replace(word, dead_word(handle)) {
+        let holders = self.holders();
+        if word.count() == 1 && holders == 1 && self.replace(word, dead_word(handle)) {
             return Ok(word);
         }
-        self.remove_holder();
+        // There is none if a container of the host's has let go of what it had only retained.
+        if holders != 0 {
+            self.remove_holder();
+        }
         self.release(handle)
     }
 

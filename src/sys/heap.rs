@@ -55,3 +55,37 @@ pub unsafe fn free(block: *mut c_void) {
         libc::free(block);
     }
 }
+
+/// The size of the host's heap block that starts at `address`, where the allocator can be asked
+/// without harm if none does. The answer for such an address is `None` or, seldom, wrong.
+///
+/// # Safety
+/// The byte at `address` must be readable.
+pub unsafe fn block_size(address: usize) -> Option<usize> {
+    if super::sanitizers::is_present() {
+        return super::sanitizers::allocated_size(address);
+    }
+    #[cfg(target_vendor = "apple")]
+    // SAFETY: it takes any address.
+    return Some(unsafe { libc::malloc_size(address as *const c_void) });
+    // `malloc_usable_size` would follow whatever precedes an address that is not its own. So this
+    // reads the size where glibc keeps it, in the word before the block, above three flags.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        unsafe extern "C" {
+            fn __libc_malloc(size: usize) -> *mut c_void;
+        }
+        const WORD: usize = size_of::<usize>();
+        const SMALLEST_PAGE: usize = 4096;
+        if libc::malloc as *const () == __libc_malloc as *const ()
+            && address.is_multiple_of(2 * WORD)
+            && !address.is_multiple_of(SMALLEST_PAGE)
+        {
+            // SAFETY: the word is on the same page as `address`.
+            let chunk = unsafe { (address as *const usize).sub(1).read_volatile() } & !7;
+            return (4 * WORD..1 << 20).contains(&chunk).then(|| chunk - WORD);
+        }
+    }
+    #[cfg(not(target_vendor = "apple"))]
+    None
+}

@@ -11,6 +11,7 @@ mod alarm;
 pub mod fork;
 pub mod heap;
 mod nesting;
+pub mod sanitizers;
 pub mod thread;
 
 #[cfg_attr(unix, path = "unix.rs")]

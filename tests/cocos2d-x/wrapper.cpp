@@ -68,6 +68,7 @@ void releasing_a_pooled_object_is_reported_and_survived() {
 
 void a_second_autorelease_is_reported_and_destroys_once() {
     (new Enemy)->autorelease()->autorelease();
+    CHECK_ERROR(TN_OK, "Enemy");
     currentPool()->clear();
     CHECK_ERROR(TN_ERROR_OVER_RELEASE, "Enemy");
     CHECK(takeJournal() == "~");

@@ -64,6 +64,8 @@ protected:
 #endif
     }
 
+    void list_held(const Lister &list) const override { list(container_); }
+
 private:
     const tn_ref container_;
 };

@@ -3,10 +3,11 @@
 #define TENURE_DETAIL_BINDING_HPP
 
 #include "config.hpp"
-#include "links.hpp"
+#include "deaths.hpp"
 #include "zombies.hpp"
 
 #include <atomic>
+#include <cstdint>
 #include <tenure.h>
 #include <typeinfo>
 
@@ -16,8 +17,9 @@ namespace detail {
 /// `Base` has a virtual destructor. `Hooks` has what differs from one base class to the next:
 ///
 ///     static const char *name();                         the class's name in the library
+///     static constexpr std::uint32_t zombie_flags;       0 or TN_ZOMBIE_BY_DEFAULT
 ///     static bool extend(tn_class);                      adds to the class; false if that failed
-///     static void destroy(Base *);                       the last release, which deletes
+///     static void destroy(Base *);                       the last release: see delete_released
 ///     static void list(Base &, tn_visitor, void *);      see tn_lister
 template <class Base, class Hooks>
 class Binding {
@@ -27,10 +29,50 @@ public:
         return tn_object_wrap(registered_class(), object);
     }
 
-    /// For `Base::dispose`.
-    static void dispose(const Block &block) noexcept {
-        if (!tn_quarantine(block.memory, block.size, block.alignment, block.deallocate))
-            block.deallocate(block.memory, block.size, block.alignment);
+    static tn_zombie_type type_of(Base *object, tn_zombie_type previous) noexcept {
+        const std::uint32_t flags = Hooks::zombie_flags | TN_DETAIL_ZOMBIE_ABI;
+        return tn_zombie_type_of(object, type_name(object), flags, previous);
+    }
+
+    static void delete_released(Base *object, const Death &death) noexcept {
+        LastRelease release(death);
+        delete object;
+    }
+
+    /// For `Base`'s destructor. `death` has the latest type that is known, or 0.
+    static void end(Base *object, Death death) noexcept {
+        if (LastRelease::is_newest(object)) return;
+        if (death.is_second) {
+            tn_release(death.handle); // Only so that it is reported.
+        } else {
+            death.type = death.handle == TN_NULL ? 0 : type_of(object, death.type);
+            tn_object_forget(death.handle);
+        }
+        last_deleted() = death;
+    }
+
+    /// For `Base::dispose`, into which it is inlined so that its caller is the real destructor.
+    TN_DETAIL_INLINED static void dispose(const Block &block) noexcept {
+        const Death *death = LastRelease::in(block);
+        if (!death && last_deleted().is_in(block)) death = &last_deleted();
+        if (death && death->is_second) return;
+        if (death && death->type == 0) return block.release_memory();
+
+        tn_zombie_spec spec = {};
+        spec.size = sizeof spec;
+        if (death) {
+            spec.type_of_object = death->type;
+            spec.object = death->handle;
+            spec.base = death->base;
+            spec.base_size = death->base_size;
+            spec.site = TN_DETAIL_RETURN_ADDRESS;
+        }
+        spec.memory = block.memory;
+        spec.memory_size = block.size;
+        spec.alignment = block.alignment;
+        spec.free_memory = block.free_plain;
+        spec.deallocate = block.free_aligned;
+        if (!tn_zombie_create(&spec)) block.release_memory();
     }
 
 private:
@@ -47,9 +89,7 @@ private:
     TN_DETAIL_PER_MODULE static tn_class create_class() noexcept {
         const tn_class created = tn_class_create(Hooks::name(), 0, destroy);
         if (created == 0) return 0;
-#if TN_DETAIL_RTTI
-        tn_class_set_namer(created, type_name);
-#endif
+        if (TN_DETAIL_RTTI) tn_class_set_namer(created, type_name);
         tn_class_set_lister(created, list);
         return Hooks::extend(created) ? created : 0;
     }
@@ -62,35 +102,13 @@ private:
         Hooks::list(*static_cast<Base *>(data), visit, context);
     }
 
-#if TN_DETAIL_RTTI
     TN_DETAIL_PER_MODULE static const char *type_name(void *data) noexcept {
+#if TN_DETAIL_RTTI
         return typeid(*static_cast<Base *>(data)).name();
-    }
+#else
+        return static_cast<void>(data), nullptr;
 #endif
-};
-
-/// Marks an object as being deleted by its last release, for as long as this lives. Its handle is
-/// stale by then, and an engine's scheduler must still tell it from a target that is no object.
-class LastRelease {
-public:
-    explicit LastRelease(const void *object) noexcept : object_(object), links(newest(), this) {}
-
-    static bool is_under_way(const void *address) noexcept {
-        for (const LastRelease *each = newest(); each; each = each->links.older())
-            if (each->object_ == address) return true;
-        return false;
     }
-
-private:
-    friend class Links<LastRelease>;
-
-    static LastRelease *&newest() noexcept {
-        static thread_local LastRelease *head = nullptr;
-        return head;
-    }
-
-    const void *object_;
-    Links<LastRelease> links;
 };
 
 } // namespace detail

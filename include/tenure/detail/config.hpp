@@ -14,6 +14,36 @@
 #define TN_DETAIL_RTTI 0
 #endif
 
+// Signed or relative vtables cannot be replaced, so there a virtual call on a zombie goes unseen.
+#ifdef __has_feature
+#if __has_feature(ptrauth_calls) || __has_feature(cxx_abi_relative_vtable)
+#define TN_DETAIL_ZOMBIE_ABI 0u
+#endif
+#endif
+#ifndef TN_DETAIL_ZOMBIE_ABI
+#if defined(_MSC_VER)
+#define TN_DETAIL_ZOMBIE_ABI TN_ZOMBIE_MICROSOFT_ABI
+#elif defined(__GXX_ABI_VERSION)
+#define TN_DETAIL_ZOMBIE_ABI TN_ZOMBIE_ITANIUM_ABI
+#else
+#define TN_DETAIL_ZOMBIE_ABI 0u
+#endif
+#endif
+
+#ifdef __GNUC__
+#define TN_DETAIL_INLINED __attribute__((always_inline))
+#define TN_DETAIL_NOT_INLINED __attribute__((noinline))
+#else
+#define TN_DETAIL_INLINED
+#define TN_DETAIL_NOT_INLINED
+#endif
+
+#if defined(__GNUC__) && !defined(__wasm__)
+#define TN_DETAIL_RETURN_ADDRESS __builtin_return_address(0)
+#else
+#define TN_DETAIL_RETURN_ADDRESS nullptr
+#endif
+
 // Gives each executable and shared object its own copy, whatever its visibility flags are.
 #if defined(__GNUC__) && !defined(_WIN32) && !defined(__CYGWIN__)
 #define TN_DETAIL_PER_MODULE __attribute__((visibility("hidden")))

@@ -2,15 +2,10 @@
 #ifndef TENURE_DETAIL_ZOMBIES_HPP
 #define TENURE_DETAIL_ZOMBIES_HPP
 
+#include "config.hpp"
+
 #include <cstddef>
 #include <new>
-
-// gcc takes a member operator delete after a global operator new for a mistake, unless it sees in.
-#ifdef __GNUC__
-#define TN_DETAIL_INLINED __attribute__((always_inline))
-#else
-#define TN_DETAIL_INLINED
-#endif
 
 namespace tenure {
 namespace detail {
@@ -20,7 +15,13 @@ struct Block {
     void *memory;
     std::size_t size;
     std::size_t alignment;
-    void (*deallocate)(void *memory, std::size_t size, std::size_t alignment);
+    /// The global operator itself, so that it outlasts a plug-in whose class this was; or null.
+    void (*free_plain)(void *memory);
+    void (*free_aligned)(void *memory, std::size_t size, std::size_t alignment);
+
+    void release_memory() const noexcept {
+        free_plain ? free_plain(memory) : free_aligned(memory, size, alignment);
+    }
 };
 
 /// Calls `Base::dispose(const Block &)`. That leaves `Base` to choose the module which talks to the
@@ -29,14 +30,12 @@ struct Block {
 /// Through a virtual destructor these get the whole object and its real size. There is no operator
 /// new, so every global form of it stays in view. The placement forms serve constructors that
 /// throw.
+/// gcc takes a member operator delete after a global new for a mistake, unless it is inlined.
 template <class Base>
 struct Quarantined {
 #ifndef TN_NO_ZOMBIES
     TN_DETAIL_INLINED static void operator delete(void *memory, std::size_t size) noexcept {
-        const auto deallocate = [](void *block, std::size_t, std::size_t) noexcept {
-            ::operator delete(block);
-        };
-        Base::dispose(Block{memory, size, 0, deallocate});
+        Base::dispose(Block{memory, size, 0, ::operator delete, nullptr});
     }
     TN_DETAIL_INLINED static void operator delete(void *memory, const std::nothrow_t &) noexcept {
         ::operator delete(memory);
@@ -49,7 +48,7 @@ struct Quarantined {
         const auto deallocate = [](void *block, std::size_t, std::size_t aligned) noexcept {
             ::operator delete(block, std::align_val_t(aligned));
         };
-        Base::dispose(Block{memory, size, std::size_t(alignment), deallocate});
+        Base::dispose(Block{memory, size, std::size_t(alignment), nullptr, deallocate});
     }
     TN_DETAIL_INLINED static void operator delete(void *memory, std::align_val_t alignment,
                                                   const std::nothrow_t &) noexcept {

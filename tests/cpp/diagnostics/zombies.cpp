@@ -1,6 +1,7 @@
 // Dangling pointers to every C++ base class. It is built with link-time optimisation, so that the
 // compiler sees each object die and may drop whatever the language lets it.
-#include "../../c/diagnostics/fixture.h"
+#include "calls.hpp"
+#include "listers.hpp"
 
 #include <base/CCRef.h>
 #include <tenure/cocos2x/object.hpp>
@@ -86,7 +87,7 @@ struct Tracking {
     }
 };
 
-static bool error_says(const char *text) { return strstr(reported.message, text) != nullptr; }
+using calls::error_says;
 
 template <class T>
 NOT_INLINED void over_release(T *object) {
@@ -165,7 +166,7 @@ void other_ways_to_allocate_still_work() {
 }
 
 template <class Base>
-void without_tracking_memory_is_freed_at_once() {
+void memory_is_freed_at_once() {
     const long plain = plain_blocks, aligned = aligned_blocks;
     (new game::Second<Base>)->release();
     (new game::Aligned<Base>)->release();
@@ -177,7 +178,6 @@ void run_with() {
     RUN(any_layout_becomes_a_zombie<Base>);
     RUN(a_delete_in_plain_sight_leaves_the_handle<Base>);
     RUN(other_ways_to_allocate_still_work<Base>);
-    RUN(without_tracking_memory_is_freed_at_once<Base>);
 }
 
 NOT_INLINED game::Sprite *load_sprite() {
@@ -214,9 +214,14 @@ static void cycles_are_found_through_the_virtual_listers() {
 
 int main() {
     tn_track("0");
+    RUN(memory_is_freed_at_once<tenure::Object>);
     run_with<tenure::Object>();
     run_with<cocos2d::Ref>();
     RUN(any_layout_becomes_a_zombie<cocos2d::CCObject>);
     RUN(a_listed_type_is_found_under_its_real_name);
     RUN(cycles_are_found_through_the_virtual_listers);
+    listers::run();
+    calls::run();
+    tn_set_zombie_limit(0, 0);
+    RUN(memory_is_freed_at_once<cocos2d::Ref>);
 }

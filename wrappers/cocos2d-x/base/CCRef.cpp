@@ -1,7 +1,14 @@
 #include "base/CCRef.h"
 
 #include <tenure.h>
-#include <tenure/detail/binding.hpp>
+#include <tenure/detail/engine_binding.hpp>
+
+#ifdef TENURE_COCOS_HAS_MACROS
+#include "base/ccMacros.h"
+#else
+#include <cstdio>
+#include <cstdlib>
+#endif
 
 #if CC_ENABLE_SCRIPT_BINDING
 #include "base/CCScriptSupport.h"
@@ -21,6 +28,15 @@ ScriptEngineProtocol *scriptEngine() {
 bool runsJavascript(ScriptEngineProtocol *engine) {
     return engine && engine->getScriptType() == kScriptTypeJavascript;
 }
+
+// The script engines of 3.13 and 3.14 have no such method.
+template <class Engine>
+auto removeProxy(Engine *engine, Ref *object, int) -> decltype(engine->removeObjectProxy(object)) {
+    return engine->removeObjectProxy(object);
+}
+
+template <class Engine>
+void removeProxy(Engine *, Ref *, long) {}
 #endif
 
 struct Lister final : RetainedLister {
@@ -36,27 +52,43 @@ struct Lister final : RetainedLister {
 
 struct Hooks {
     static const char *name() { return "cocos2d::Ref"; }
-    static bool extend(tn_class) { return true; }
 
-    static void destroy(Ref *object) {
 #if CC_ENABLE_SCRIPT_BINDING
+    static void before_delete(Ref &object) {
         ScriptEngineProtocol *engine = scriptEngine();
-        if (runsJavascript(engine)) engine->removeObjectProxy(object);
-#endif
-        tenure::detail::LastRelease release(object);
-        delete object;
+        if (runsJavascript(engine)) removeProxy(engine, &object, 0);
     }
+#else
+    static void before_delete(Ref &) {}
+#endif
 
     static void list(Ref &object, tn_visitor visit, void *context) {
         object.listRetained(Lister(visit, context));
     }
 };
 
-using Binding = tenure::detail::Binding<Ref, Hooks>;
+using Binding = tenure::detail::EngineBinding<Ref, Hooks>;
 
 } // namespace
 
-Ref::Ref() : _tenureRef(Binding::wrap(this)) {
+#ifdef TENURE_COCOS_HAS_MACROS
+void tenure_detail::failAssertion(const char *fault) {
+    log("%s", fault);
+    CCASSERT(false, fault);
+}
+
+int tenure_detail::randomBelow(int limit) { return random(0, limit - 1); }
+#else
+void tenure_detail::failAssertion(const char *fault) {
+    std::fprintf(stderr, "%s\n", fault);
+    std::abort();
+}
+
+int tenure_detail::randomBelow(int limit) { return std::rand() % limit; }
+#endif
+
+Ref::Ref() {
+    Binding::begin(*this);
 #if CC_ENABLE_SCRIPT_BINDING
     _ID = ++lastScriptId;
 #endif
@@ -69,22 +101,30 @@ Ref::~Ref() {
         _luaID != 0 || (!CC_ENABLE_GC_FOR_NATIVE_OBJECTS && runsJavascript(engine));
     if (engine && knownToScripts) engine->removeScriptObjectByObject(this);
 #endif
-    tn_object_forget(_tenureRef);
+    Binding::end(*this);
 }
 
-void Ref::retain() { tn_retain(_tenureRef); }
+void Ref::retain() { Binding::retain(*this); }
 
-void Ref::release() { tn_release(_tenureRef); }
+void Ref::release() { Binding::release(*this); }
 
 Ref *Ref::autorelease() {
-    tn_autorelease(_tenureRef);
+    Binding::autorelease(*this);
     return this;
 }
 
-unsigned int Ref::getReferenceCount() const { return tn_retain_count(_tenureRef); }
+unsigned int Ref::getReferenceCount() const { return tn_retain_count(getTenureRef()); }
+
+void Ref::changeHold(tenure::detail::Hold how, const void *place) {
+    Binding::change_hold(*this, how, place);
+}
+
+void Ref::moveHolds(const void *from, const void *to) { tn_move_holds(from, to); }
 
 void Ref::printLeaks() { tn_report_leaks(TN_NULL, nullptr, nullptr, nullptr); }
 
-void Ref::dispose(const tenure::detail::Block &block) noexcept { Binding::dispose(block); }
+TN_DETAIL_NOT_INLINED void Ref::dispose(const tenure::detail::Block &block) noexcept {
+    Binding::dispose(block);
+}
 
 } // namespace cocos2d

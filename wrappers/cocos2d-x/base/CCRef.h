@@ -1,24 +1,33 @@
-// cocos2d-x 4.0's Ref, counted by tenure.
+// The Ref of cocos2d-x 3 and 4, counted by tenure.
 #ifndef TENURE_COCOS_BASE_CCREF_H
 #define TENURE_COCOS_BASE_CCREF_H
 
 #include <cstddef>
 #include <cstdint>
 #include <new>
-#include <tenure/detail/zombies.hpp>
+#include <sys/types.h>
+#include <tenure/detail/counted.hpp>
 
 // A compiler that cannot look for the engine is taken to be building it.
 #ifdef __has_include
 #if !__has_include("platform/CCPlatformMacros.h")
 #define TENURE_COCOS_STANDALONE
 #endif
+#if __has_include("base/ccMacros.h")
+#define TENURE_COCOS_HAS_MACROS
+#endif
+#else
+#define TENURE_COCOS_HAS_MACROS
+#endif
+
+#ifndef TENURE_COCOS_HAS_MACROS
+#include <climits>
+#define CC_REPEAT_FOREVER (UINT_MAX - 1)
 #endif
 
 #ifdef TENURE_COCOS_STANDALONE
-#include <climits>
 #define CC_DLL
 #define CC_ENABLE_SCRIPT_BINDING 0
-#define CC_REPEAT_FOREVER (UINT_MAX - 1)
 #define NS_CC_BEGIN namespace cocos2d {
 #define NS_CC_END }
 #define USING_NS_CC using namespace cocos2d
@@ -45,12 +54,14 @@ class CC_DLL Clonable {
 public:
     virtual ~Clonable() {}
     virtual Clonable *clone() const = 0;
+    // What 3.x has left of an older name.
+    Ref *copy() const { return nullptr; }
 };
 
 // Starts with a count of 1 and deletes itself when the count reaches 0. It may also live on the
 // stack, be a member or be deleted outright, if its destructors and members then leave its last
 // reference alone. Counting is safe from any thread.
-class CC_DLL Ref : public tenure::detail::Quarantined<Ref> {
+class CC_DLL Ref : public tenure::detail::Counted<Ref> {
 public:
     // A copy is a new object with a count of 1, and assignment leaves both counts alone.
     Ref(const Ref &) : Ref() {}
@@ -58,19 +69,21 @@ public:
     virtual ~Ref();
 
     void retain();
-    // Refused and reported if it would destroy an object that is still in a pool.
+    // Refused and reported if pools and containers have every reference.
     void release();
+    // Warns if they do.
     Ref *autorelease();
     unsigned int getReferenceCount() const;
 
-    // This object's tn_ref, for use with <tenure.h>. Kept without a retain, it is a weak reference.
-    std::uint64_t getTenureRef() const { return _tenureRef; }
+    // For Vector, Map and RefPtr.
+    void changeHold(tenure::detail::Hold how, const void *place);
+    static void moveHolds(const void *from, const void *to);
 
     // Reports the live objects by type, with their histories if they are tracked, to tenure's
     // error handler or to stderr.
     static void printLeaks();
 
-    // Override it to let tn_report_cycles see what this object has retained.
+    // Override it to let tn_report_cycles see what this object has retained by hand.
     virtual void listRetained(const RetainedLister &) const {}
 
 protected:
@@ -81,9 +94,6 @@ private:
 
     static void dispose(const tenure::detail::Block &block) noexcept;
 
-    // Volatile, so that the optimiser still reads it where it can see that the object is dead.
-    const volatile std::uint64_t _tenureRef;
-
 #if CC_ENABLE_SCRIPT_BINDING
 public:
     unsigned int _ID;
@@ -92,6 +102,37 @@ public:
     bool _rooted = false;
 #endif
 };
+
+#ifndef TENURE_COCOS_HAS_MACROS
+#ifdef _MSC_VER
+using ssize_t = std::ptrdiff_t;
+#else
+using ::ssize_t;
+#endif
+#endif
+
+namespace tenure_detail {
+
+CC_DLL void failAssertion(const char *fault);
+CC_DLL int randomBelow(int limit);
+
+// What Vector, Map and RefPtr need from the engine.
+template <class Signed>
+struct Engine {
+    using Base = Ref;
+    using Size = Signed;
+
+#if defined(COCOS2D_DEBUG) && COCOS2D_DEBUG > 0
+    static void require(bool holds, const char *fault) {
+        if (!holds) failAssertion(fault);
+    }
+#else
+    static void require(bool, const char *) {}
+#endif
+    static Size random_below(Size limit) { return randomBelow(static_cast<int>(limit)); }
+};
+
+} // namespace tenure_detail
 
 using SEL_CallFunc = void (Ref::*)();
 using SEL_CallFuncN = void (Ref::*)(Node *);
@@ -109,5 +150,13 @@ using SEL_SCHEDULE = void (Ref::*)(float);
 #define CC_CALLFUNCO_SELECTOR(method) TENURE_COCOS_SELECTOR(SEL_CallFuncO, method)
 #define CC_MENU_SELECTOR(method) TENURE_COCOS_SELECTOR(SEL_MenuHandler, method)
 #define CC_SCHEDULE_SELECTOR(method) TENURE_COCOS_SELECTOR(SEL_SCHEDULE, method)
+
+// Their names in 3.x.
+#define callfunc_selector(method) CC_CALLFUNC_SELECTOR(method)
+#define callfuncN_selector(method) CC_CALLFUNCN_SELECTOR(method)
+#define callfuncND_selector(method) CC_CALLFUNCND_SELECTOR(method)
+#define callfuncO_selector(method) CC_CALLFUNCO_SELECTOR(method)
+#define menu_selector(method) CC_MENU_SELECTOR(method)
+#define schedule_selector(method) CC_SCHEDULE_SELECTOR(method)
 
 #endif

@@ -1,0 +1,48 @@
+// How the containers of an engine keep their elements.
+//
+// They are templates over an `Engine`, which names what differs from one engine to the next:
+//
+//     using Base = Ref;                           the counted base class
+//     using Size = ssize_t;
+//     static void require(bool, const char *);    the engine's assertion
+//     static Size random_below(Size limit);       from the engine's generator
+#ifndef TENURE_DETAIL_HOLDS_HPP
+#define TENURE_DETAIL_HOLDS_HPP
+
+#include "counted.hpp"
+
+#include <type_traits>
+
+namespace tenure {
+namespace detail {
+
+template <class Base>
+struct Holds {
+    /// `place` is the container's address. A null element is skipped.
+    template <class T>
+    static void change(Hold how, T *element, const void *place) {
+        if (element) apply(how, const_cast<typename std::remove_cv<T>::type *>(element), place, 0);
+    }
+
+    /// After the elements of one container have moved to another, which was empty.
+    static void moved(const void *from, const void *to) { Base::moveHolds(from, to); }
+
+private:
+    template <class T>
+    static auto apply(Hold how, T *element, const void *place, int) -> typename std::enable_if<
+        std::is_same<decltype(&T::release), void (Base::*)()>::value>::type {
+        static_cast<Base *>(element)->changeHold(how, place);
+    }
+
+    // A class with a `retain` and `release` of its own expects its containers to call them.
+    template <class T>
+    static void apply(Hold how, T *element, const void *, long) {
+        if (how == Hold::take) element->retain();
+        if (how == Hold::drop) element->release();
+    }
+};
+
+} // namespace detail
+} // namespace tenure
+
+#endif

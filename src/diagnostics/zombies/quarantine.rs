@@ -1,0 +1,312 @@
+//! The zombies of the whole process, and the limits on them.
+
+use std::collections::VecDeque;
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
+
+use hashbrown::HashSet;
+
+use super::zombie::{Block, Zombie};
+use crate::error::{Error, Result, Status, running_call, set_running_call};
+use crate::object;
+use crate::sync::{Mutex, lock};
+use crate::sys::sanitizers;
+
+#[derive(Clone, Copy)]
+pub struct Limit {
+    pub objects: usize,
+    pub bytes: usize,
+}
+
+/// With `REPORTED` and the records of both, this stays under 8 MB.
+const DEFAULT: Limit = Limit { objects: 4096, bytes: 6 << 20 };
+const TRACKING: Limit = Limit { objects: 1 << 16, bytes: 64 << 20 };
+const REPORTED: Limit = Limit { objects: 1024, bytes: 1 << 20 };
+const NOTHING: Limit = Limit { objects: 0, bytes: 0 };
+
+/// Which types become zombies.
+const NO_TYPES: u8 = 0;
+const DEFAULT_TYPES: u8 = 1;
+const ALL_TYPES: u8 = 2;
+
+static ACCEPTED: AtomicU8 = AtomicU8::new(DEFAULT_TYPES);
+static QUARANTINE: Mutex<Quarantine> = Mutex::new(Quarantine {
+    waiting: Queue::EMPTY,
+    reported: Queue::EMPTY,
+    addresses: None,
+    asked: None,
+    limit: DEFAULT,
+    ends_at_exit: false,
+});
+
+struct Quarantine {
+    waiting: Queue,
+    reported: Queue,
+    /// Of the blocks that came under tracking, so that a second delete is noticed. `None` while
+    /// tracking is off.
+    addresses: Option<HashSet<usize>>,
+    asked: Option<Limit>,
+    limit: Limit,
+    ends_at_exit: bool,
+}
+
+/// The oldest first.
+struct Queue {
+    zombies: VecDeque<Zombie>,
+    bytes: usize,
+}
+
+impl Queue {
+    const EMPTY: Self = Self { zombies: VecDeque::new(), bytes: 0 };
+
+    #[inline]
+    fn is_over(&self, limit: Limit) -> bool {
+        self.zombies.len() > limit.objects || self.bytes > limit.bytes
+    }
+
+    /// There must be room.
+    #[inline]
+    fn push(&mut self, zombie: Zombie) {
+        self.bytes += zombie.block().size();
+        self.zombies.push_back(zombie);
+    }
+
+    #[inline]
+    fn pop(&mut self) -> Option<Zombie> {
+        let zombie = self.zombies.front_mut()?.take();
+        self.zombies.pop_front();
+        self.bytes -= zombie.block().size();
+        Some(zombie)
+    }
+}
+
+#[inline]
+pub fn accepts(is_kept_by_default: bool) -> bool {
+    ACCEPTED.load(Relaxed) >= if is_kept_by_default { DEFAULT_TYPES } else { ALL_TYPES }
+}
+
+/// False if the block is still the caller's to free. May call the host.
+#[inline]
+pub(super) fn keep(zombie: Zombie) -> bool {
+    let mut quarantine = lock(&QUARANTINE);
+    match quarantine.make_room(&zombie) {
+        Ok(true) => {}
+        Ok(false) => {
+            sanitizers::unpoison(zombie.block().range().start, zombie.block().size());
+            return false;
+        }
+        Err(twice) => {
+            drop(quarantine);
+            object::report(twice);
+            return true;
+        }
+    }
+    // The oldest goes first, so that a full queue never grows.
+    let is_full = quarantine.waiting.zombies.len() >= quarantine.limit.objects;
+    let oldest = if is_full { quarantine.pop_unchecked() } else { None };
+    quarantine.waiting.push(zombie);
+    let is_over = quarantine.waiting.is_over(quarantine.limit);
+    drop(quarantine);
+    if let Some(oldest) = oldest {
+        oldest.free();
+    }
+    if is_over {
+        trim();
+    }
+    true
+}
+
+/// For a block whose object is unknown, which is kept only under tracking.
+pub fn keep_block(block: Block) -> bool {
+    let zombie = Zombie::new(block, None);
+    sanitizers::release(zombie.block().range().start);
+    object::is_tracking() && keep(zombie)
+}
+
+/// Frees what is over the limit. May call the host.
+pub fn trim() {
+    shrink_to(|quarantine| quarantine.limit);
+}
+
+fn shrink_to(limit: impl Fn(&Quarantine) -> Limit) {
+    loop {
+        let mut quarantine = lock(&QUARANTINE);
+        if !quarantine.waiting.is_over(limit(&quarantine)) {
+            return;
+        }
+        // A write is reported while the zombie is still here to be named.
+        if let Some(write) = quarantine.waiting.zombies.front_mut().and_then(Zombie::take_write) {
+            drop(quarantine);
+            report_write(write);
+        } else if let Some(oldest) = quarantine.pop_unchecked() {
+            drop(quarantine);
+            oldest.free();
+        }
+    }
+}
+
+/// Frees every zombie, the reported ones too. May call the host.
+pub fn empty() {
+    report_writes();
+    shrink_to(|_| NOTHING);
+    let pop_reported = || {
+        let mut quarantine = lock(&QUARANTINE);
+        let zombie = quarantine.reported.pop();
+        zombie.inspect(|zombie| quarantine.unlist(zombie))
+    };
+    while let Some(zombie) = pop_reported() {
+        zombie.free();
+    }
+    let mut quarantine = lock(&QUARANTINE);
+    if quarantine.waiting.zombies.is_empty() {
+        quarantine.waiting = Queue::EMPTY;
+    }
+}
+
+fn report_writes() {
+    let mut writes = Vec::new();
+    {
+        let Quarantine { waiting, reported, .. } = &mut *lock(&QUARANTINE);
+        let all = waiting.zombies.iter_mut().chain(&mut reported.zombies);
+        for write in all.filter_map(Zombie::take_write) {
+            if writes.try_reserve(1).is_ok() {
+                writes.push(write);
+            }
+        }
+    }
+    writes.into_iter().for_each(report_write);
+}
+
+#[cold]
+fn report_write(write: Error) {
+    let interrupted = running_call();
+    set_running_call("zombie check");
+    object::report(write);
+    set_running_call(interrupted);
+}
+
+extern "C" fn at_exit() {
+    let _ = std::panic::catch_unwind(|| {
+        report_writes();
+        // A leak checker would follow the stale pointers in zombies, and miss what they lead to.
+        if sanitizers::is_present() {
+            shrink_to(|_| NOTHING);
+        }
+    });
+}
+
+/// Gives `look` the newest zombie that is `wanted`.
+pub(super) fn find<R>(
+    wanted: impl Fn(&Zombie) -> bool,
+    look: impl FnOnce(&Zombie) -> R,
+) -> Option<R> {
+    let quarantine = lock(&QUARANTINE);
+    let mut all = quarantine.waiting.zombies.iter().chain(&quarantine.reported.zombies);
+    all.rfind(|zombie| wanted(zombie)).map(look)
+}
+
+/// Keeps a zombie for good, if there is room, since the program may have stored its pointer.
+pub(super) fn mark_reported(handle: object::Ref) {
+    let Quarantine { waiting, reported, .. } = &mut *lock(&QUARANTINE);
+    if reported.zombies.iter().all(|zombie| zombie.handle != handle)
+        && let Some(index) = waiting.zombies.iter().rposition(|zombie| zombie.handle == handle)
+        && reported.zombies.len() < REPORTED.objects
+        && reported.bytes + waiting.zombies[index].block().size() <= REPORTED.bytes
+        && reported.zombies.try_reserve(1).is_ok()
+        && let Some(zombie) = waiting.zombies.remove(index)
+    {
+        waiting.bytes -= zombie.block().size();
+        reported.push(zombie);
+    }
+}
+
+/// Afterwards call `apply_limit`.
+pub fn set_limit(limit: Limit) {
+    let mut quarantine = lock(&QUARANTINE);
+    quarantine.asked = Some(if limit.objects.min(limit.bytes) == 0 { NOTHING } else { limit });
+    quarantine.configure();
+}
+
+/// Frees what a new limit leaves no room for. May call the host.
+pub fn apply_limit() {
+    if accepts(true) { trim() } else { empty() }
+}
+
+/// Takes the value of `TENURE_ZOMBIES`.
+pub fn set_limit_from(value: &[u8]) -> Result<()> {
+    const BYTES_EACH: usize = DEFAULT.bytes / DEFAULT.objects;
+    if value.is_empty() {
+        return Ok(());
+    }
+    let objects: Option<usize> = str::from_utf8(value).ok().and_then(|text| text.parse().ok());
+    set_limit(match objects.ok_or(Error::invalid("expected 0, 1, or a number of objects"))? {
+        1 => DEFAULT,
+        objects => Limit { objects, bytes: objects.saturating_mul(BYTES_EACH).max(DEFAULT.bytes) },
+    });
+    Ok(())
+}
+
+pub fn set_tracking(is_on: bool) {
+    let mut quarantine = lock(&QUARANTINE);
+    quarantine.addresses = is_on.then(|| quarantine.addresses.take().unwrap_or_default());
+    quarantine.configure();
+}
+
+impl Quarantine {
+    fn configure(&mut self) {
+        let is_tracking = self.addresses.is_some();
+        self.limit = self.asked.unwrap_or(if is_tracking { TRACKING } else { DEFAULT });
+        let accepted = match self.asked {
+            Some(Limit { objects: 0, .. }) => NO_TYPES,
+            None if !is_tracking => DEFAULT_TYPES,
+            _ => ALL_TYPES,
+        };
+        ACCEPTED.store(accepted, Relaxed);
+    }
+
+    /// False if it is too large or memory ran out, and an error if its block is here already.
+    #[inline]
+    fn make_room(&mut self, zombie: &Zombie) -> Result<bool> {
+        let block = zombie.block();
+        let zombies = &mut self.waiting.zombies;
+        // Outside tracking, a full queue makes room by losing its oldest.
+        let is_steady = zombies.len() == self.limit.objects
+            && zombies.front().is_some_and(|oldest| !oldest.is_checked());
+        let fits = self.limit.objects > 0
+            && block.size() <= self.limit.bytes
+            && (is_steady || zombies.try_reserve(1).is_ok());
+        if !self.ends_at_exit && (zombie.is_checked() || sanitizers::is_present()) {
+            // SAFETY: the function may run at any time.
+            self.ends_at_exit = unsafe { libc::atexit(at_exit) } == 0;
+        }
+        match &mut self.addresses {
+            None => Ok(fits),
+            Some(addresses) => list(addresses, block.range().start, fits),
+        }
+    }
+
+    /// The oldest, unless it has still to be checked for writes.
+    #[inline]
+    fn pop_unchecked(&mut self) -> Option<Zombie> {
+        self.waiting.zombies.front().filter(|oldest| !oldest.is_checked())?;
+        self.waiting.pop().inspect(|zombie| self.unlist(zombie))
+    }
+
+    #[inline]
+    fn unlist(&mut self, zombie: &Zombie) {
+        if let Some(addresses) = &mut self.addresses {
+            addresses.remove(&!zombie.block().range().start);
+        }
+    }
+}
+
+/// The set has each address inverted, so that a leak checker takes none of them for a pointer.
+#[cold]
+fn list(addresses: &mut HashSet<usize>, address: usize, fits: bool) -> Result<bool> {
+    if addresses.contains(&!address) {
+        let text = "the object at {x} is already destroyed; expected one delete, or none after the \
+                    last release";
+        return Err(Error::new(Status::Stale, text).value(address as u64));
+    }
+    Ok(fits && addresses.try_reserve(1).is_ok() && addresses.insert(!address))
+}

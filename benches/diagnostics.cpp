@@ -2,11 +2,13 @@
 
 #include "memory.hpp"
 
+#include <execinfo.h>
 #include <tenure/object.hpp>
 
 namespace {
 
 constexpr size_t million = 1000000;
+constexpr int depth = 20;
 
 struct Node : tenure::Object {
     Node *next = nullptr;
@@ -24,29 +26,53 @@ __attribute__((noinline)) double under_frames(int frames, Work &&work) {
 }
 
 template <class Work>
-double ns_each(const char *tracking, Work &&work) {
-    constexpr int repeats = 20000;
-    REQUIRE(tn_track(tracking) == TN_OK);
-    const auto timed = [&] {
-        return bench::time_ns([&] {
-            for (int i = 0; i < repeats; i++) work();
-        });
+std::function<double()> ns_each(const char *tracking, Work work) {
+    return [=] {
+        constexpr int repeats = 5000;
+        REQUIRE(tn_track(tracking) == TN_OK);
+        const auto timed = [&] {
+            return bench::time_ns([&] {
+                for (int i = 0; i < repeats; i++) work();
+            });
+        };
+        // The first run fills the caches and the quarantine, as any long session has.
+        under_frames(depth, timed);
+        return under_frames(depth, timed) / repeats;
     };
-    return bench::medians(3, {[&] { return under_frames(20, timed); }})[0] / repeats;
+}
+
+// What a tracker that is built on the C library pays for each event, before it records anything.
+void call_backtrace() {
+    void *frames[depth];
+    REQUIRE(backtrace(frames, depth) == depth);
 }
 
 void tracking_costs(bench::Table &table) {
     table.section("The cost of tracking a C++ object");
     Node kept;
-    for (const auto &[title, tracking] :
-         {std::pair("off", "0"), {"another type", "Other"}, {"on", "1"}}) {
-        table.value(std::string("retain and release, ") + title, "ns", ns_each(tracking, [&] {
-                        kept.retain();
-                        kept.release();
-                    }));
-        table.value(std::string("create and destroy, ") + title, "ns",
-                    ns_each(tracking, [] { (new Node)->release(); }));
-    }
+    const auto count = [&] {
+        kept.retain();
+        kept.release();
+    };
+    const auto create = [] { (new Node)->release(); };
+    const auto row = [&](const char *name, const std::function<double()> &ours, int backtraces,
+                         double target) {
+        const auto peer = ns_each("0", [=] {
+            for (int i = 0; i < backtraces; i++) call_backtrace();
+        });
+        const auto ns = bench::medians(7, {ours, peer});
+        table.compare(name, "ns", ns[0], std::to_string(backtraces) + " x backtrace(3)", ns[1],
+                      target);
+    };
+    const auto alone = [&](const char *name, const std::function<double()> &ours) {
+        table.value(name, "ns", bench::medians(7, {ours})[0]);
+    };
+    alone("retain and release, off", ns_each("0", count));
+    alone("create and destroy, off", ns_each("0", create));
+    alone("retain and release, another type", ns_each("Other", count));
+    row("create and destroy, another type", ns_each("Other", create), 1, 5);
+    row("retain and release, on", ns_each("1", count), 2, 5);
+    row("create and destroy, on", ns_each("1", create), 2, 0);
 }
 
 // Returns the bytes that each object took.
@@ -79,9 +105,11 @@ double reports(bench::Table &table, const std::string &title, const char *tracki
 
 } // namespace
 
-int main() {
+// With the argument `tracking`, it leaves out the reports.
+int main(int argc, char **argv) {
     bench::Table table("diagnostics");
     tracking_costs(table);
+    if (argc > 1 && std::string(argv[1]) == "tracking") return 0;
     reports(table, "untracked", "0");
     // The handle table has grown by now, so the object itself is all there is to take off.
     const double tracked = reports(table, "tracked", "1");

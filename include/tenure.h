@@ -232,6 +232,14 @@ tn_class tn_class_parent(tn_class cls);
  */
 tn_status tn_class_set_namer(tn_class cls, tn_namer namer);
 
+/**
+ * Says that the program keeps a pointer to the data of each object of this class that it owns, as
+ * it does with a C++ base class. LeakSanitizer then reports one that nothing points at and that no
+ * pool, container or timer holds. It reports no other objects, since it cannot follow a handle.
+ * Call it before the first object. Subclasses inherit it.
+ */
+tn_status tn_class_set_held_by_pointer(tn_class cls);
+
 /* ================================================================================================
  * Objects
  *
@@ -1613,8 +1621,16 @@ tn_status tn_live_for_each_class(tn_ref since, tn_class_visitor visit, void *con
 tn_status tn_report_live(tn_ref since, tn_report_fn write, void *context);
 
 /**
- * Reports that table and then the histories of the tracked objects in it, the commonest first and
- * alike ones once. `found` may be NULL, and gets the number of objects.
+ * Names the classes that `tn_report_leaks` and the report at exit leave out, such as an engine's
+ * own. `classes` reads like `TENURE_LEAKS_IGNORE`, which it overrides: names as for `tn_track`, or
+ * "0" for none. It replaces the earlier list, which stays after an error.
+ */
+tn_status tn_leaks_ignore(const char *classes);
+
+/**
+ * Reports the table of `tn_report_live` and then the histories of the tracked objects in it: a
+ * line for each, and then each in full, the commonest first and alike ones once. `found` may be
+ * NULL, and gets the number of objects that were not left out.
  */
 tn_status tn_report_leaks(tn_ref since, tn_report_fn write, void *context, size_t *found);
 

@@ -5,24 +5,25 @@ use std::ptr::{self, NonNull};
 use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
-use once_cell::race::OnceBox;
+use once_cell::race::OnceRef;
 
 use crate::error::{Error, Result};
+use crate::sys::sanitizers;
 
 /// # Safety
 /// All-zero bytes must be a valid value, and the type must not be empty.
 pub unsafe trait Zeroable: Send + Sync + 'static {}
 
 /// An array of `PAGES * PAGE` items whose pages are made on demand and never move.
-pub struct Directory<T, const PAGE: usize, const PAGES: usize> {
-    pages: [OnceBox<[T; PAGE]>; PAGES],
+pub struct Directory<T: 'static, const PAGE: usize, const PAGES: usize> {
+    pages: [OnceRef<'static, [T; PAGE]>; PAGES],
 }
 
 impl<T: Zeroable, const PAGE: usize, const PAGES: usize> Directory<T, PAGE, PAGES> {
     pub const CAPACITY: usize = PAGE * PAGES;
 
     pub const fn new() -> Self {
-        Self { pages: [const { OnceBox::new() }; PAGES] }
+        Self { pages: [const { OnceRef::new() }; PAGES] }
     }
 
     #[inline(always)]
@@ -32,8 +33,24 @@ impl<T: Zeroable, const PAGE: usize, const PAGES: usize> Directory<T, PAGE, PAGE
 
     /// `index` must be below the capacity.
     pub fn get_or_make(&self, index: u32) -> Result<&T> {
-        let make = || zeroed_slice(PAGE)?.try_into().map_err(|_| Error::NO_MEMORY);
-        Ok(&self.pages[index as usize / PAGE].get_or_try_init(make)?[index as usize % PAGE])
+        let place = &self.pages[index as usize / PAGE];
+        if place.get().is_none() {
+            let page = Box::into_raw(zeroed_slice::<T>(PAGE)?);
+            // SAFETY: it has `PAGE` items, and is freed only if another thread's page came first.
+            unsafe { place.set(&*page.cast()).unwrap_or_else(|()| drop(Box::from_raw(page))) };
+        }
+        self.get(index).ok_or(Error::NO_MEMORY)
+    }
+
+    /// Like `get_or_make`, with a page in which LSan looks for no pointers. Of two threads that
+    /// race here, one wastes its page.
+    pub fn get_or_map(&self, index: u32) -> Result<&T> {
+        let map = || {
+            let page = sanitizers::map_unscanned(size_of::<[T; PAGE]>()).ok_or(Error::NO_MEMORY)?;
+            // SAFETY: zeroes are valid items, and the mapping is aligned and stays for good.
+            Ok::<_, Error>(unsafe { page.cast().as_ref() })
+        };
+        Ok(&self.pages[index as usize / PAGE].get_or_try_init(map)?[index as usize % PAGE])
     }
 }
 

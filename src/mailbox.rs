@@ -12,6 +12,7 @@ pub type Post = HostCallback<HostFn>;
 
 /// First in, first out, with a limit on the backlog.
 pub struct Mailbox<T> {
+    /// Every message passes this lock, which also tells the host's TSan that it was handed over.
     backlog: Mutex<Backlog<T>>,
     /// Whether there is a backlog, for an owner that must not pay for the lock on every frame.
     /// Written under the lock.

@@ -53,20 +53,22 @@ pub struct Census {
     pub(super) names: Names,
     /// A name's number and its objects: the most first, and then by name.
     rows: Vec<(u32, usize)>,
+    left_out: usize,
     since: Ref,
 }
 
 impl Census {
     pub fn take(since: Ref) -> Result<Self> {
-        Self::take_with(since, |_| Ok(()))
+        Self::take_with(since, |_| Ok(true))
     }
 
+    /// Counts the objects for which `note` returns true.
     pub(super) fn take_with(
         since: Ref,
-        mut note: impl FnMut(Sighting) -> Result<()>,
+        mut note: impl FnMut(Sighting) -> Result<bool>,
     ) -> Result<Self> {
         let handles = mark::live_since(since)?;
-        let (mut names, mut rows) = (Names::default(), Vec::new());
+        let (mut names, mut rows, mut left_out) = (Names::default(), Vec::new(), 0);
         let mut inspector = Inspector::begin()?;
         for handle in handles {
             // SAFETY: it is under inspection.
@@ -78,11 +80,14 @@ impl Census {
                 rows.try_reserve(1)?;
                 rows.push((number, 0));
             }
-            rows[number as usize].1 += 1;
-            note(Sighting { handle, class, name, number })?;
+            match note(Sighting { handle, class, name, number })? {
+                true => rows[number as usize].1 += 1,
+                false => left_out += 1,
+            }
         }
+        rows.retain(|&(_, count)| count > 0);
         rows.sort_unstable_by_key(|&(number, count)| (Reverse(count), names.text(number)));
-        Ok(Self { names, rows, since })
+        Ok(Self { names, rows, left_out, since })
     }
 
     pub fn rows(&self) -> impl Iterator<Item = (&Text, usize)> {
@@ -94,6 +99,9 @@ impl Census {
         let mut text = Text::of(Counted(found, "live object"))?;
         if !self.since.is_null() {
             text.write_str(" made since the mark")?;
+        }
+        if self.left_out > 0 {
+            write!(text, ", and {} left out", self.left_out)?;
         }
         for (name, count) in self.rows() {
             write!(text, "\n{count:>9}  {name}")?;

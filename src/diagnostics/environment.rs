@@ -13,10 +13,11 @@ static READ: OnceCell<()> = OnceCell::new();
 
 type Setting = (&'static CStr, fn(value: &[u8]) -> Result<()>);
 
-const SETTINGS: [Setting; 4] = [
+const SETTINGS: [Setting; 5] = [
     (c"TENURE_ZOMBIES", quarantine::set_limit_from),
     (c"TENURE_TRACK", tracker::select),
     (c"TENURE_LEAKS", |value| switch(value, exit::report_leaks_at_exit)),
+    (c"TENURE_LEAKS_IGNORE", super::ignore_leaks),
     (c"TENURE_ABORT", |value| switch(value, error_handler::abort_after_errors)),
 ];
 

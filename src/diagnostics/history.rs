@@ -81,6 +81,10 @@ pub struct Story {
 }
 
 impl Story {
+    pub fn creation(&self) -> Option<&Stack> {
+        self.entries.first().filter(|first| first.event == Event::Created).map(|first| &first.stack)
+    }
+
     /// Starts a new line for each entry.
     pub fn write(&self, out: &mut Text) -> fmt::Result {
         let (creation, rest) = match self.entries.split_first() {

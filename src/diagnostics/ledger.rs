@@ -54,10 +54,6 @@ impl Ledger {
             && (class.namer().is_some() || self.selection.has_class(class))
     }
 
-    fn selects(&mut self, class: ClassId, name: TypeName) -> bool {
-        self.selection.has_name(name) || self.selection.has_class(class.class())
-    }
-
     fn find(&self, handle: Ref) -> Option<&Record> {
         let live = self.live.find(slot_hash(handle), |record| record.handle == handle);
         live.or_else(|| self.dead.get(&handle))
@@ -92,7 +88,7 @@ impl Ledger {
             let record = Record { handle, name, passed_over: false, history: History::default() };
             self.live.insert_unique(slot_hash(handle), record, rehash);
         }
-        let selected = named.map(|(class, name)| self.selects(class, name));
+        let selected = named.map(|(class, name)| self.selection.has(class, name));
         let Some((record, _)) = self.find_mut(handle) else { return false };
         record.name = named.map(|(_, name)| name).or(record.name);
         record.passed_over = selected.map_or(record.passed_over, |selected| !selected);
@@ -142,7 +138,7 @@ impl Ledger {
     /// Takes note of a name that a report has found, and gives a value that is equal for histories
     /// that read alike. `None` unless the object is selected and has a history.
     pub fn fingerprint(&mut self, handle: Ref, class: ClassId, name: TypeName) -> Option<u64> {
-        let (selected, mut hasher) = (self.selects(class, name), self.hasher.build_hasher());
+        let (selected, mut hasher) = (self.selection.has(class, name), self.hasher.build_hasher());
         let (record, _) = self.find_mut(handle).filter(|_| selected)?;
         (record.name, record.passed_over) = (Some(name), false);
         record.history.hash_places(&mut hasher);

@@ -23,13 +23,22 @@ mod selection;
 mod stacks;
 mod symbols;
 mod tracker;
+#[cfg_attr(
+    not(all(
+        target_os = "linux",
+        target_pointer_width = "64",
+        any(target_arch = "x86_64", target_arch = "aarch64")
+    )),
+    path = "unwind/unsupported.rs"
+)]
+mod unwind;
 pub mod zombies;
 
 pub use census::Census;
 pub use cycles::report_cycles;
 pub use dot::report_graph;
 pub use environment::read_environment;
-pub use leaks::{report_history, report_leaks};
+pub use leaks::{ignore_leaks, report_history, report_leaks};
 pub use tracker::track;
 
 use std::fmt;

@@ -1,9 +1,9 @@
-//! Which classes are tracked.
+//! A list of classes: those that are tracked, or those that leak reports leave out.
 
 use hashbrown::HashMap;
 
 use crate::error::{Error, Plain, Result, Text};
-use crate::object::{Class, TypeName};
+use crate::object::{Class, ClassId, TypeName};
 
 /// Somebody who writes one of these means a switch, and would wait in vain for such a class.
 const SWITCH_WORDS: [&str; 8] = ["true", "false", "yes", "no", "on", "off", "all", "none"];
@@ -38,12 +38,17 @@ impl Selection {
         Ok(Some(Self::Listed { names, verdicts: HashMap::new() }))
     }
 
+    /// Whether an object is selected, by its real type or by its class.
+    pub fn has(&mut self, class: ClassId, name: TypeName) -> bool {
+        self.has_name(name) || self.has_class(class.class())
+    }
+
     /// Whether the class or one of its ancestors is selected.
     pub fn has_class(&mut self, class: &Class) -> bool {
         class.lineage().any(|class| self.has_name(TypeName::of_class(class)))
     }
 
-    pub fn has_name(&mut self, name: TypeName) -> bool {
+    fn has_name(&mut self, name: TypeName) -> bool {
         let Self::Listed { names, verdicts } = self else { return true };
         if let Some(&verdict) = verdicts.get(&name) {
             return verdict;
@@ -57,9 +62,11 @@ impl Selection {
     }
 }
 
-/// The namespace may be left out.
+/// The namespace may be left out, and `scope::*` is everything in one.
 fn is_called(name: &str, listed: &str) -> bool {
-    name.strip_suffix(listed).is_some_and(|scope| scope.is_empty() || scope.ends_with("::"))
+    let scope = listed.strip_suffix('*').filter(|scope| scope.ends_with("::"));
+    scope.is_some_and(|scope| name.starts_with(scope))
+        || name.strip_suffix(listed).is_some_and(|scope| scope.is_empty() || scope.ends_with("::"))
 }
 
 /// The comma in `Pair<int, int>` is part of a name.

@@ -4,20 +4,52 @@ use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
+use super::unwind;
+
 /// About five of these are the library's own.
 const DEPTH: usize = 20;
 const MOST_STACKS: usize = 1 << 16;
 
-/// Return addresses, the innermost first, and then zeroes.
+/// Rises when modules are loaded or unloaded, after which an address may mean something else.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Epoch(pub u32);
+
+impl Epoch {
+    /// Later than every module's.
+    pub const UNKNOWN: Self = Self(u32::MAX);
+}
+
+/// What is at an address now.
+#[derive(Clone, Copy)]
+pub struct Origin {
+    /// When its module came, if it has one.
+    pub loaded: Option<Epoch>,
+    pub now: Epoch,
+}
+
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Stack([usize; DEPTH]);
+pub struct Stack {
+    /// Return addresses, the innermost first, and then zeroes.
+    addresses: [usize; DEPTH],
+    /// That of its newest module. A newer one at any of these addresses has replaced the real one.
+    pub epoch: Epoch,
+}
 
 impl Stack {
     /// Takes the loader's lock on some systems: hold none of ours.
     #[inline(always)]
     pub fn capture() -> Self {
-        let mut stack = Self::default();
-        let mut places = stack.0.iter_mut();
+        let mut addresses = [0; DEPTH];
+        match unwind::walk(&mut addresses) {
+            Some(epoch) => Self { addresses, epoch },
+            None => Self::capture_by_system(),
+        }
+    }
+
+    #[inline(always)]
+    fn capture_by_system() -> Self {
+        let mut addresses = [0; DEPTH];
+        let mut places = addresses.iter_mut();
         let keep = |frame: &backtrace::Frame| {
             places.next().map(|place| *place = frame.ip().addr()).is_some()
         };
@@ -27,18 +59,18 @@ impl Stack {
         } else {
             backtrace::trace(keep);
         }
-        stack
+        Self { addresses, epoch: unwind::epoch_of(&addresses) }
     }
 
     /// A stack of one frame.
     pub fn of(address: usize) -> Self {
-        let mut stack = Self::default();
-        stack.0[0] = address;
-        stack
+        let mut addresses = [0; DEPTH];
+        addresses[0] = address;
+        Self { addresses, epoch: Epoch::UNKNOWN }
     }
 
     pub fn addresses(&self) -> impl Iterator<Item = usize> {
-        self.0.into_iter().take_while(|&address| address != 0)
+        self.addresses.into_iter().take_while(|&address| address != 0)
     }
 }
 
@@ -116,7 +148,7 @@ mod tests {
 
     #[test]
     fn a_full_table_loses_new_stacks_only_until_one_is_unused() {
-        let stack = |number: usize| Stack([number + 1; DEPTH]);
+        let stack = |number: usize| Stack { addresses: [number + 1; DEPTH], epoch: Epoch(0) };
         let mut stacks = Stacks::default();
         let ids: Vec<_> = (0..MOST_STACKS).map(|number| stacks.add(&stack(number))).collect();
         assert!(stacks.add(&stack(7)) == ids[7]);

@@ -6,10 +6,13 @@ use std::path::Path;
 
 use backtrace::{Symbol, SymbolName};
 use hashbrown::HashMap;
+use once_cell::sync::OnceCell;
 
-use super::stacks::Stack;
+use super::stacks::{Epoch, Origin, Stack};
+use super::unwind;
 use crate::error::{Plain, Text};
-use crate::sync::{Mutex, lock};
+use crate::sync::{Mutex, lock_private};
+use crate::sys::sanitizers::Unchecked;
 
 const FRAMES_SHOWN: usize = 10;
 const ADDRESSES_REMEMBERED: usize = 1 << 13;
@@ -30,14 +33,20 @@ const HIDDEN_NAMES: [&str; 9] = [
 ];
 const HIDDEN_CRATES: [&str; 5] = ["tenure::", "backtrace::", "core::", "alloc::", "std::"];
 
+/// An address, and when its module was loaded.
+type Place = (usize, Option<Epoch>);
+
 /// An error may repeat in every frame, and resolving is slow.
-static RESOLVED: Mutex<Option<HashMap<usize, Text>>> = Mutex::new(None);
+static RESOLVED: Mutex<Option<HashMap<Place, Text>>> = Mutex::new(None);
+/// The resolver lists the modules once, at its first use. It would name the frames of a later one
+/// after whatever had its address then.
+static RESOLVER_STARTED: OnceCell<Epoch> = OnceCell::new();
 
 /// Starts a new line for each frame.
 pub fn write_stack(out: &mut Text, stack: &Stack) -> fmt::Result {
     let mut shown = 0;
     for address in stack.addresses() {
-        for frame in frames_at(address)?.as_str().lines() {
+        for frame in frames_at(address, stack.epoch)?.as_str().lines() {
             write!(out, "\n      {frame}")?;
             shown += 1;
             if shown == FRAMES_SHOWN || frame.split(' ').next() == Some("main") {
@@ -48,29 +57,57 @@ pub fn write_stack(out: &mut Text, stack: &Stack) -> fmt::Result {
     if shown == 0 { out.write_str("\n      (no stack)") } else { Ok(()) }
 }
 
+/// The frame that asked for an object: the first that is no constructor and no `create` function.
+pub fn maker(creation: &Stack) -> Result<Option<Text>, fmt::Error> {
+    for address in creation.addresses() {
+        let frames = frames_at(address, creation.epoch)?;
+        if let Some(frame) = frames.as_str().lines().find(|frame| !only_constructs(frame)) {
+            return Text::of(frame).map(Some);
+        }
+    }
+    Ok(None)
+}
+
+fn only_constructs(frame: &str) -> bool {
+    let function = frame.split(['(', ' ']).next().unwrap_or(frame);
+    let mut names = function.rsplit("::").map(|name| name.split('<').next().unwrap_or(name));
+    let (name, class) = (names.next().unwrap_or(function), names.next());
+    class == Some(name) || name == "create" || name.starts_with("createWith")
+}
+
 /// A line for each function that is inlined at `address`, and one for the function around them.
-fn frames_at(address: usize) -> Result<Text, fmt::Error> {
-    if let Some(known) = lock(&RESOLVED).get_or_insert_default().get(&address) {
+fn frames_at(address: usize, captured: Epoch) -> Result<Text, fmt::Error> {
+    let origin = unwind::origin(address);
+    if origin.is_some_and(|origin| origin.loaded.is_none_or(|loaded| loaded > captured)) {
+        // The module that made the call is gone, and another may have its place.
+        return Text::of(format_args!("{address:#x}"));
+    }
+    let Origin { loaded, now } = origin.unwrap_or(Origin { loaded: None, now: Epoch::UNKNOWN });
+    if let Some(known) = lock_private(&RESOLVED).get_or_insert_default().get(&(address, loaded)) {
         return Text::of(known);
     }
-    if std::hint::black_box(&mut Vec::<u8>::new()).try_reserve(HEADROOM).is_err() {
+    if std::hint::black_box(&mut Vec::<u8>::new()).try_reserve(HEADROOM).is_err()
+        || loaded > Some(*RESOLVER_STARTED.get_or_init(|| now))
+    {
         return unnamed_frame(address);
     }
     // It opens and reads the modules' files.
     let frames = crate::sys::without_cancellation(|| resolve(address))?;
     let copy = Text::of(&frames)?;
-    let mut resolved = lock(&RESOLVED);
+    let mut resolved = lock_private(&RESOLVED);
     let resolved = resolved.get_or_insert_default();
     if resolved.len() == ADDRESSES_REMEMBERED {
         resolved.clear();
     }
     if resolved.try_reserve(1).is_ok() {
-        resolved.insert(address, copy);
+        resolved.insert((address, loaded), copy);
     }
     Ok(frames)
 }
 
 fn resolve(address: usize) -> Result<Text, fmt::Error> {
+    // The resolver's caches are under a lock that the host's TSan cannot see.
+    let _unchecked = Unchecked::begin();
     let mut frames = Text::default();
     let mut outcome = None;
     backtrace::resolve(address as *mut c_void, |symbol| {

@@ -13,14 +13,14 @@ use super::zombies::quarantine;
 use crate::error::{Result, Text};
 use crate::object::observer::{self, Event, Observer};
 use crate::object::{self, Class, Holder, Object, Ref, TypeName};
-use crate::sync::{Mutex, lock};
+use crate::sync::{Mutex, lock_private};
 
 /// `None` while tracking is off.
 static LEDGER: Mutex<Option<Ledger>> = Mutex::new(None);
 
 /// `work` must not call the host, or capture or resolve a stack.
 pub fn with_ledger<R>(work: impl FnOnce(&mut Ledger) -> Option<R>) -> Option<R> {
-    lock(&LEDGER).as_mut().and_then(work)
+    lock_private(&LEDGER).as_mut().and_then(work)
 }
 
 pub fn story(handle: Ref) -> Option<Story> {
@@ -40,7 +40,7 @@ pub fn track(classes: &[u8]) -> Result<()> {
 
 pub(super) fn select(classes: &[u8]) -> Result<()> {
     let selection = Selection::parse(classes)?;
-    let mut ledger = lock(&LEDGER);
+    let mut ledger = lock_private(&LEDGER);
     quarantine::set_tracking(selection.is_some());
     holds::set_tracking(selection.is_some());
     match (selection, &mut *ledger) {
@@ -80,7 +80,7 @@ impl Observer for Tracker {
         let named = whole.map(|object| (object.class, unsafe { TypeName::of(object) }));
         if with_ledger(|ledger| Some(ledger.admit(handle, named, count == 0))) == Some(true) {
             let stack = Stack::capture();
-            if let Some(ledger) = &mut *lock(&LEDGER) {
+            if let Some(ledger) = &mut *lock_private(&LEDGER) {
                 ledger.add(handle, event, count, &stack);
             }
         }

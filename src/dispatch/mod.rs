@@ -19,7 +19,7 @@ use crate::error::{Error, Result, Status};
 use crate::fallible::{try_box, try_collect, try_copy};
 use crate::host::{Context, HostFn};
 use crate::object::{self, Class, ClassId, Ref};
-use crate::sync::{Mutex, lock};
+use crate::sync::{Mutex, lock_private};
 
 pub type MethodFn = unsafe extern "C" fn(*mut c_void, u64, *mut c_void, *mut c_void) -> i64;
 
@@ -116,7 +116,7 @@ impl Keyed for Selector {
 
 impl Selector {
     pub fn named(name: &CStr) -> Result<&'static Self> {
-        let selectors = &mut lock(&DEFINITIONS).selectors;
+        let selectors = &mut lock_private(&DEFINITIONS).selectors;
         if let Some(selector) = selectors.get(name) {
             return Ok(selector);
         }
@@ -199,7 +199,7 @@ impl Selector {
     /// # Safety
     /// The method must accept any object of `class` or below it, for as long as the process lives.
     pub unsafe fn define(&'static self, class: &Class, method: Method) -> Result<()> {
-        let definitions = &mut *lock(&DEFINITIONS);
+        let definitions = &mut *lock_private(&DEFINITIONS);
         let heirs = definitions.heirs(class.id, self)?;
         let row = definitions.widen(self, heirs.iter().copied().max().unwrap_or(class.id))?;
         let method = definitions.intern(method)?;
@@ -221,7 +221,7 @@ pub fn create_class(name: &CStr, parent: ClassId, destructor: Option<HostFn>) ->
 
 /// Gives a class that is about to be published its parent's methods.
 fn add_class(class: ClassId, parent: Option<&Class>) -> Result<()> {
-    let definitions = &mut *lock(&DEFINITIONS);
+    let definitions = &mut *lock_private(&DEFINITIONS);
     let count = class.0 as usize + 1;
     definitions.classes.try_reserve(count - definitions.classes.len())?;
     definitions.classes.resize_with(count, Relatives::default);

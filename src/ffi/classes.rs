@@ -52,3 +52,14 @@ pub unsafe extern "C" fn tn_class_set_namer(cls: tn_class, namer: tn_namer) -> t
         Ok(())
     })
 }
+
+/// Says that the program keeps a pointer to the data of each object of this class that it owns, as
+/// it does with a C++ base class. LeakSanitizer then reports one that nothing points at and that no
+/// pool, container or timer holds. It reports no other objects, since it cannot follow a handle.
+/// Call it before the first object. Subclasses inherit it.
+#[unsafe(no_mangle)]
+pub extern "C" fn tn_class_set_held_by_pointer(cls: tn_class) -> tn_status {
+    status("tn_class_set_held_by_pointer", || {
+        ClassId(cls).of_host().map(|class| class.set_held_by_pointer())
+    })
+}

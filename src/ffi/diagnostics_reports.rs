@@ -5,7 +5,7 @@
 
 use std::ffi::{c_char, c_void};
 
-use super::boundary::{constructor, required, status, store};
+use super::boundary::{constructor, required, status, store, string};
 use super::{tn_ref, tn_status, tn_visitor};
 use crate::diagnostics::{self, Census, Report, mark};
 use crate::error::{Result, Text};
@@ -84,8 +84,21 @@ pub unsafe extern "C" fn tn_report_live(
     })
 }
 
-/// Reports that table and then the histories of the tracked objects in it, the commonest first and
-/// alike ones once. `found` may be NULL, and gets the number of objects.
+/// Names the classes that `tn_report_leaks` and the report at exit leave out, such as an engine's
+/// own. `classes` reads like `TENURE_LEAKS_IGNORE`, which it overrides: names as for `tn_track`, or
+/// "0" for none. It replaces the earlier list, which stays after an error.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tn_leaks_ignore(classes: *const c_char) -> tn_status {
+    status("tn_leaks_ignore", || {
+        diagnostics::read_environment();
+        // SAFETY: the host passes a C string, which is not kept.
+        diagnostics::ignore_leaks(unsafe { string(classes, "classes") }?.to_bytes())
+    })
+}
+
+/// Reports the table of `tn_report_live` and then the histories of the tracked objects in it: a
+/// line for each, and then each in full, the commonest first and alike ones once. `found` may be
+/// NULL, and gets the number of objects that were not left out.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tn_report_leaks(
     since: tn_ref,

@@ -22,7 +22,7 @@ pub unsafe extern "C" fn tn_object_wrap(cls: tn_class, data: *mut c_void) -> tn_
             Ok(unsafe { object::wrap(ClassId(cls).of_host()?, data, TRACKING) }?.0)
         })
     }
-    if object::is_tracking() { wrap::<true>(cls, data) } else { wrap::<false>(cls, data) }
+    if object::is_observing() { wrap::<true>(cls, data) } else { wrap::<false>(cls, data) }
 }
 
 /// Makes an object with a count of 1 and `size` bytes of data, which are zeroed, 16-aligned, and
@@ -36,7 +36,7 @@ pub unsafe extern "C" fn tn_object_alloc(cls: tn_class, size: usize) -> tn_ref {
             Ok(unsafe { object::allocate(ClassId(cls).of_host()?, size, TRACKING) }?.0)
         })
     }
-    if object::is_tracking() { alloc::<true>(cls, size) } else { alloc::<false>(cls, size) }
+    if object::is_observing() { alloc::<true>(cls, size) } else { alloc::<false>(cls, size) }
 }
 
 /// The data of an object of one of your classes. The pointer is good while the object lives.

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Context, call_out};
 use crate::error::{Line, Status};
-use crate::sync::{AtomicBool, Mutex, lock};
+use crate::sync::{AtomicBool, Mutex, Ordered, lock};
 use crate::sys::{self, Nesting};
 
 pub type Handler = unsafe extern "C" fn(*mut c_void, i32, *const c_char);
@@ -38,7 +38,7 @@ struct Seen {
 /// # Safety
 /// `handler` must be callable with `context` on any thread until it is replaced.
 pub unsafe fn set_handler(handler: Option<Handler>, context: Context) {
-    *lock(&HANDLER) = handler.map(|handler| (handler, context));
+    *Ordered::new(lock(&HANDLER)) = handler.map(|handler| (handler, context));
 }
 
 pub fn abort_after_errors() {
@@ -101,7 +101,7 @@ fn outside_handler<R>(work: impl FnOnce() -> R) -> Option<R> {
 
 /// False if there is none.
 fn call_handler(status: i32, message: &CStr) -> bool {
-    let Some((handler, context)) = *lock(&HANDLER) else { return false };
+    let Some((handler, context)) = *Ordered::new(lock(&HANDLER)) else { return false };
     // SAFETY: promised to `set_handler`; the message outlives the call.
     call_out(|| unsafe { handler(context.0, status, message.as_ptr()) });
     true

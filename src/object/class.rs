@@ -1,12 +1,13 @@
 //! Classes: a name, a parent, a destructor and the hooks that reports use.
 
 use std::ffi::{CStr, c_char, c_void};
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::directory::{Directory, Published};
 use crate::error::{Error, Result, Status};
 use crate::fallible::{try_box, try_copy};
 use crate::host::{Function, Hook, HostFn};
-use crate::sync::{Mutex, lock};
+use crate::sync::{AtomicBool, Mutex, lock_private};
 
 pub type Namer = unsafe extern "C" fn(data: *mut c_void) -> *const c_char;
 pub type Visitor = unsafe extern "C" fn(context: *mut c_void, element: u64) -> bool;
@@ -109,12 +110,14 @@ pub struct Class {
     next_to_destroy: Option<&'static Class>,
     namer: Hook<Namer>,
     lister: Hook<Lister>,
+    held_by_pointer: AtomicBool,
 }
 
 impl Class {
     const fn new(id: ClassId, name: &'static CStr, destructor: Option<HostFn>) -> Self {
         let (namer, lister) = (Hook::empty(), Hook::empty());
-        Self { id, name, parent: None, destructor, next_to_destroy: None, namer, lister }
+        let (parent, next_to_destroy, held_by_pointer) = (None, None, AtomicBool::new(false));
+        Self { id, name, parent, destructor, next_to_destroy, namer, lister, held_by_pointer }
     }
 
     const fn built_in(kind: Kind, name: &'static CStr) -> Self {
@@ -130,7 +133,7 @@ impl Class {
         prepare: impl FnOnce(ClassId, Option<&Self>) -> Result<()>,
     ) -> Result<ClassId> {
         let parent = (parent != ClassId::NONE).then(|| parent.of_host()).transpose()?;
-        let mut next_id = lock(&NEXT_ID);
+        let mut next_id = lock_private(&NEXT_ID);
         let id = ClassId(*next_id);
         if id.0 as usize == Classes::CAPACITY {
             let text = "there are already {} classes, which is the limit";
@@ -193,6 +196,15 @@ impl Class {
     /// `lister` must accept the data of any live object of this class or below it.
     pub unsafe fn set_lister(&self, lister: Lister) {
         self.lister.set(lister);
+    }
+
+    pub fn set_held_by_pointer(&self) {
+        self.held_by_pointer.store(true, Relaxed);
+    }
+
+    /// Whether the program keeps a pointer to each object that it owns, and not only a handle.
+    pub fn is_held_by_pointer(&self) -> bool {
+        self.lineage().any(|class| class.held_by_pointer.load(Relaxed))
     }
 
     /// Those of the whole lineage: like a destructor, each covers its own class's fields.

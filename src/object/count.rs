@@ -1,5 +1,6 @@
 //! Retaining and releasing, by the host and by the library's holders.
 
+use super::checkers;
 use super::life::{self, Death};
 use super::lookup::{look_up_host_object, stale};
 use super::observer::{self, Event, Holder};
@@ -7,6 +8,7 @@ use super::report::report;
 use crate::error::{Error, Result, Status};
 use crate::slots::{MAX_COUNT, Ref, Refusal, Slot, Word, table};
 use crate::sync::{Mutex, lock};
+use crate::sys::sanitizers;
 
 #[inline(always)]
 pub fn is_alive(handle: Ref) -> bool {
@@ -15,7 +17,20 @@ pub fn is_alive(handle: Ref) -> bool {
 
 #[inline]
 pub fn retain_count(handle: Ref) -> u32 {
-    table::slot(handle).and_then(|slot| slot.live_word(handle)).map_or(0, Word::count)
+    let Some(word) = table::slot(handle).and_then(|slot| slot.live_word(handle)) else { return 0 };
+    // Engines read a count of 1 as "every other thread has finished with this".
+    if word.is_tracked() && word.count() == 1 {
+        return sole_count(handle);
+    }
+    word.count()
+}
+
+/// Out of line, so that the usual path needs no frame.
+#[cold]
+#[inline(never)]
+fn sole_count(handle: Ref) -> u32 {
+    checkers::note_acquire(handle);
+    1
 }
 
 /// One attempt that cannot fail or call out. After false, nothing has changed.
@@ -36,17 +51,20 @@ pub fn retain(handle: Ref) -> Result<()> {
 
 /// False if the object is gone.
 pub fn try_retain(handle: Ref) -> Result<bool> {
-    unless_gone(retain(handle))
+    let is_retained = unless_gone(retain(handle))?;
+    if is_retained && sanitizers::is_present() {
+        checkers::note_acquire(handle);
+    }
+    Ok(is_retained)
 }
 
 /// Retains for a holder, which must `release_held` once. Never calls the host.
 #[inline(always)]
 pub fn hold(handle: Ref, holder: Holder) -> Result<()> {
     match table::slot(handle) {
-        Some(slot) if slot.try_retain_fast(handle) => slot,
-        _ => retain_for(handle, Some(holder))?,
+        Some(slot) if slot.try_retain_fast(handle) => slot.add_holder(),
+        _ => _ = retain_for(handle, Some(holder))?,
     }
-    .add_holder();
     Ok(())
 }
 
@@ -67,6 +85,9 @@ fn unless_gone(outcome: Result<()>) -> Result<bool> {
 fn retain_for(handle: Ref, holder: Option<Holder>) -> Result<&'static Slot> {
     let slot = table::slot(handle).ok_or_else(|| stale(handle))?;
     let word = slot.retain(handle).map_err(|refusal| refused(handle, refusal))?;
+    if holder.is_some() {
+        slot.add_holder();
+    }
     if word.is_tracked() {
         observer::tell(handle, Event::Retained(holder), word.count() + 1);
     }

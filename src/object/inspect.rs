@@ -12,6 +12,7 @@ use crate::error::{Error, Result, Status};
 use crate::slots::{Ref, Slot, table};
 use crate::sync::checked::{AtomicU64, fence, global, rely_on_seq_cst, yield_now};
 use crate::sync::{Mutex, MutexGuard, lock};
+use crate::sys::sanitizers::Unchecked;
 
 static TURN: Mutex<()> = Mutex::new(());
 
@@ -59,6 +60,8 @@ impl Drop for Inspector {
 }
 
 fn inspect_slot<R>(handle: Ref, slot: &Slot, look: impl FnOnce(Object) -> R) -> Option<R> {
+    // The host's TSan can see neither this protocol nor the object's publication.
+    let _unchecked = Unchecked::begin();
     INSPECTED.store(handle.0, Release);
     fence(SeqCst);
     let result = slot.live_word(handle).map(|_| look(object_in(slot)));

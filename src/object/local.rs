@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::fallible::try_box;
 use crate::slots::SlotCache;
 use crate::slots::table::Table;
-use crate::sync::{Mutex, lock};
+use crate::sync::{Mutex, lock_private};
 use crate::sys::thread::{self, PerThread, Stage};
 
 static BALANCES: Mutex<Balances> = Mutex::new(Balances { threads: Vec::new(), rest: 0 });
@@ -56,7 +56,7 @@ unsafe impl PerThread for Local {
     const STAGE: Stage = Stage::Objects;
 
     fn begin() -> Result<Self> {
-        let mut balances = lock(&BALANCES);
+        let mut balances = lock_private(&BALANCES);
         balances.threads.try_reserve(1)?;
         let balance = Balance { _before: [0; 56], value: AtomicIsize::new(0), _after: [0; 56] };
         let balance = BalancePointer(NonNull::from(Box::leak(try_box(balance)?)));
@@ -71,7 +71,7 @@ unsafe impl PerThread for Local {
 
 impl Drop for Local {
     fn drop(&mut self) {
-        let mut balances = lock(&BALANCES);
+        let mut balances = lock_private(&BALANCES);
         balances.threads.retain(|&balance| balance != self.balance);
         balances.rest += self.balance.value().load(Relaxed);
         // SAFETY: this is the pointer of the box that `begin` leaked, and the last copy of it.
@@ -90,7 +90,7 @@ impl Local {
 /// For a thread that could not get a `Local`.
 #[cold]
 pub(super) fn count_without_local(change: isize) {
-    lock(&BALANCES).rest += change;
+    lock_private(&BALANCES).rest += change;
 }
 
 #[inline(always)]
@@ -101,7 +101,7 @@ pub(super) fn count_death() {
 }
 
 pub fn live_count() -> usize {
-    let balances = lock(&BALANCES);
+    let balances = lock_private(&BALANCES);
     let threads = balances.threads.iter().map(|balance| balance.value().load(Relaxed));
     threads.fold(balances.rest, isize::wrapping_add).max(0) as usize
 }
@@ -109,5 +109,5 @@ pub fn live_count() -> usize {
 /// Whether a running thread other than this one has made or ended an object.
 pub fn others_make_objects() -> bool {
     let own = thread::with_existing(|local: &Local| local.balance);
-    lock(&BALANCES).threads.iter().any(|&balance| Some(balance) != own)
+    lock_private(&BALANCES).threads.iter().any(|&balance| Some(balance) != own)
 }

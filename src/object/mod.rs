@@ -18,9 +18,10 @@
 //! | Dead | Is stale; the slot may be another object's | The destructors' return, or `forget` |
 //!
 //! Each file uses only those above it in this list: `class`, `blocks`, `lookup`, `type_name`,
-//! `inspect`, `observer`, `report`, `watch`, `local`, `life`, `count`.
+//! `inspect`, `checkers`, `observer`, `report`, `watch`, `local`, `life`, `count`.
 
 mod blocks;
+mod checkers;
 pub mod class;
 mod count;
 mod deaths;
@@ -43,7 +44,7 @@ pub use deaths::{Deaths, Died, watch as log_death};
 pub use life::{Death, allocate, death_of, forget, forgotten_while_held, wrap};
 pub use local::{live_count, others_make_objects};
 pub use lookup::{Object, class_of, look_up, look_up_host_object, stale};
-pub use observer::{Holder, is_tracking};
+pub use observer::{Holder, is_observing, is_tracking};
 pub use report::{name_of, report, report_text, warn};
 pub use type_name::TypeName;
 

@@ -6,11 +6,13 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use once_cell::race::OnceRef;
 
+use super::checkers;
 use super::class::Class;
-use super::lookup::{Object, object_in};
+use super::lookup::{Object, class_of, object_in};
 use super::type_name::TypeName;
 use crate::error::Text;
 use crate::slots::{Ref, table};
+use crate::sys::sanitizers;
 
 static OBSERVER: OnceRef<'static, &'static dyn Observer> = OnceRef::new();
 static OBITUARIES: OnceRef<'static, &'static dyn Obituaries> = OnceRef::new();
@@ -85,7 +87,7 @@ pub fn install(observer: &'static &'static dyn Observer, active: bool) {
 /// Starts or stops the events of one live object.
 pub fn set_tracked(handle: Ref, tracked: bool) {
     if let Some(slot) = table::slot(handle) {
-        slot.set_tracked(handle, tracked);
+        slot.set_tracked(handle, tracked || sanitizers::is_present());
     }
 }
 
@@ -95,13 +97,34 @@ pub fn is_tracking() -> bool {
     ACTIVE.load(Relaxed)
 }
 
+/// Whether the events of a new object may be wanted, by the observer or by a sanitizer.
+#[inline(always)]
+pub fn is_observing() -> bool {
+    is_tracking() | sanitizers::is_present()
+}
+
 pub(super) fn wants(class: &Class) -> bool {
-    OBSERVER.get().is_some_and(|observer| observer.wants(class))
+    sanitizers::is_present() || observer_wants(class)
+}
+
+fn observer_wants(class: &Class) -> bool {
+    is_tracking() && OBSERVER.get().is_some_and(|observer| observer.wants(class))
 }
 
 #[cold]
 #[inline(never)]
 pub(super) fn tell(handle: Ref, event: Event, count: u32) {
+    if sanitizers::is_present() {
+        checkers::note_change(handle, count);
+        // The slot of an object that has just died is still this thread's.
+        let class = match count {
+            0 => table::slot(handle).map(|slot| object_in(slot).class.class()),
+            _ => class_of(handle),
+        };
+        if !class.is_some_and(observer_wants) {
+            return;
+        }
+    }
     let Some(observer) = OBSERVER.get() else { return };
     // A namer needs the whole object. At its creation or a forget, the host is in the middle of a
     // constructor or a destructor. After any release but the last, another thread may destroy it.

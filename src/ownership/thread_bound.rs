@@ -69,7 +69,7 @@ pub fn create<T: ThreadBound>(state: T, shared: T::Shared) -> Result<Ref> {
     };
     let boxed = Box::into_raw(try_box(Boxed { header, state: RefCell::new(state), shared })?);
     // SAFETY: the box starts with its destructor.
-    let handle = unsafe { object::wrap(T::KIND.class(), boxed.cast(), object::is_tracking()) };
+    let handle = unsafe { object::wrap(T::KIND.class(), boxed.cast(), object::is_observing()) };
     // SAFETY: after a failure nothing else has the box.
     handle.inspect_err(|_| drop(unsafe { Box::from_raw(boxed) }))
 }

@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::ptr;
 
 use super::slot::Slot;
-use crate::sync::checked::{Mutex, lock};
+use crate::sync::checked::{Mutex, lock_unordered};
 
 /// How many slots move between a thread and the shared stack at once.
 pub const BATCH: u32 = 256;
@@ -51,7 +51,7 @@ fn push(slots: &impl SlotSource, list: List) {
         if list.len > 1 {
             slots.at(head.info()).set_data(as_data(list.len));
         }
-        let mut top = lock(&slots.shared().0);
+        let mut top = lock_unordered(&slots.shared().0);
         head.set_data(as_data(*top));
         *top = list.head;
     }
@@ -59,7 +59,7 @@ fn push(slots: &impl SlotSource, list: List) {
 
 #[cold]
 fn pop<S: SlotSource>(slots: &S) -> Result<List, S::Error> {
-    let mut top = lock(&slots.shared().0);
+    let mut top = lock_unordered(&slots.shared().0);
     if *top == 0 {
         let fresh = slots.carve()?.rev();
         return Ok(fresh.fold(List::default(), |list, index| list.with(index, slots.at(index))));

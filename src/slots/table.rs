@@ -1,8 +1,9 @@
 //! The process's one table of slots.
 
+use std::ffi::c_void;
 use std::ops::Range;
-use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicPtr, AtomicU32};
 
 use super::free_list::{BATCH, SharedStack, SlotSource};
 use super::handle::{INDEX_BITS, Ref};
@@ -10,6 +11,7 @@ use super::slot::Slot;
 use crate::directory::{Directory, Zeroable};
 use crate::error::{Error, Result, Status};
 use crate::sync::checked::{Mutex, global};
+use crate::sys::sanitizers;
 
 const MAX_SLOTS: u32 = 1 << INDEX_BITS;
 
@@ -18,12 +20,18 @@ const MAX_SLOTS: u32 = 1 << INDEX_BITS;
 unsafe impl Zeroable for Slot {}
 // SAFETY: zero is a value like any other.
 unsafe impl Zeroable for AtomicU32 {}
+// SAFETY: zero is the null pointer.
+unsafe impl Zeroable for Anchor {}
+
+struct Anchor(AtomicPtr<c_void>);
 
 /// Twice as large as it can fill, so that any handle indexes it without a bounds check.
 static SLOTS: Directory<Slot, { 1 << 14 }, { 1 << 14 }> = Directory::new();
 /// For each slot, its successor in a `DyingQueue`. Few programs ever write here, and memory that is
 /// never written is never paged in.
 static SUCCESSORS: Directory<AtomicU32, { 1 << 16 }, { 1 << 11 }> = Directory::new();
+/// For each slot, the pointer that LSan may see. There are none without it.
+static ANCHORS: Directory<Anchor, { 1 << 16 }, { 1 << 11 }> = Directory::new();
 /// The slots below this have been handed out. The first batch is not, so that 0 can end a list.
 static CARVED: AtomicU32 = AtomicU32::new(BATCH);
 
@@ -47,7 +55,12 @@ impl SlotSource for Table {
             let text = "there are already {} objects, which is the limit";
             return Err(Error::new(Status::Limit, text).value((MAX_SLOTS - BATCH).into()));
         }
-        SLOTS.get_or_make(start)?;
+        if sanitizers::checks_leaks() {
+            SLOTS.get_or_map(start)?;
+            ANCHORS.get_or_make(start)?;
+        } else {
+            SLOTS.get_or_make(start)?;
+        }
         SUCCESSORS.get_or_make(start)?;
         for index in start..start + BATCH {
             listed(index).set_generation(first_generation(index));
@@ -80,6 +93,11 @@ pub fn slot(handle: Ref) -> Option<&'static Slot> {
 #[inline(always)]
 pub fn live_slot(handle: Ref) -> Option<&'static Slot> {
     slot(handle).filter(|slot| slot.live_word(handle).is_some())
+}
+
+/// Shows LSan a pointer for this slot, in place of the last. The slots themselves it cannot see.
+pub fn set_anchor(index: u32, data: *mut c_void) {
+    ANCHORS.get(index).inspect(|anchor| anchor.0.store(data, Relaxed));
 }
 
 /// Asks for the memory that a retain or a look-up will touch.

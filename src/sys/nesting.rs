@@ -5,9 +5,8 @@
 //! where its frame is, and another counts as nested only if it lies below that on the same stack.
 
 use std::cell::Cell;
-use std::ops::Range;
 
-use super::os;
+use super::thread;
 
 /// Frames this close are on one stack, since no fiber that calls the library has a smaller one.
 const NEAR: usize = 16 << 10;
@@ -65,13 +64,6 @@ fn lies_below(frame: usize, outer: usize) -> bool {
 
 #[cold]
 fn are_on_threads_own_stack(low: usize, high: usize) -> bool {
-    thread_local! {
-        static BOUNDS: Cell<Option<(usize, usize)>> = const { Cell::new(None) };
-    }
-    let (start, end) = BOUNDS.get().unwrap_or_else(|| {
-        let Range { start, end } = os::stack_bounds().unwrap_or_default();
-        (start, end)
-    });
-    BOUNDS.set(Some((start, end)));
-    start <= low && high < end
+    let own = thread::stack();
+    own.start <= low && high < own.end
 }

@@ -5,6 +5,7 @@
 
 use std::cell::Cell;
 use std::ffi::c_void;
+use std::ops::Range;
 use std::ptr::{self, NonNull};
 
 use super::os;
@@ -118,6 +119,20 @@ pub(super) unsafe fn on_thread_end(parts: *mut c_void) {
     PARTS.set(ptr::null());
     // SAFETY: boxed by `install`, and now unreachable.
     drop(unsafe { Box::from_raw(parts) });
+}
+
+/// The stack that this thread started on, which a fiber's is not. Empty if the system will not say.
+#[inline]
+pub fn stack() -> Range<usize> {
+    thread_local! {
+        static BOUNDS: Cell<Option<(usize, usize)>> = const { Cell::new(None) };
+    }
+    let (start, end) = BOUNDS.get().unwrap_or_else(|| {
+        let Range { start, end } = os::stack_bounds().unwrap_or_default();
+        BOUNDS.set(Some((start, end)));
+        (start, end)
+    });
+    start..end
 }
 
 /// A non-zero number that no other running thread has. A new thread may get a dead one's.

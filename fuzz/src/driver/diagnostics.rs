@@ -23,6 +23,7 @@ pub fn describe_class() {
     }
     calls::status(NONE, || ffi!(tn_class_set_namer(Class::Child.id(), Some(name))));
     calls::status(NONE, || ffi!(tn_class_set_lister(Class::Child.id(), Some(list))));
+    calls::status(NONE, || tn_class_set_held_by_pointer(Class::Child.id()));
 }
 
 fn set_tracking(classes: &CStr) {
@@ -93,6 +94,10 @@ fn report() {
         calls::tolerate(allowed, || ffi!(tn_report_history(thing, Some(write), context)));
         return;
     }
+    // No object is of a class that is listed here, so the model's count stands.
+    let (ignored, refusal) =
+        input::choose(&[(c"0", NONE), (c"No,such::*", NONE), (c"1", calls::INVALID)]);
+    calls::status(refusal, || ffi!(tn_leaks_ignore(ignored.as_ptr())));
     let is_written = calls::status(faults, || match choice {
         0 => ffi!(tn_report_leaks(since, Some(write), context, &raw mut found)),
         1 => ffi!(tn_report_cycles(since, Some(write), context, &raw mut found)),

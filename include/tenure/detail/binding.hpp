@@ -91,6 +91,7 @@ private:
         if (created == 0) return 0;
         if (TN_DETAIL_RTTI) tn_class_set_namer(created, type_name);
         tn_class_set_lister(created, list);
+        tn_class_set_held_by_pointer(created);
         return Hooks::extend(created) ? created : 0;
     }
 

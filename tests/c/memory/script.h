@@ -72,6 +72,7 @@ static void use_objects(void) {
     if (!poke) TRY((poke = tn_selector_named("poke"))) {
         }
     TRY(tn_class_set_method(base_class, poke, count_send, NULL) == TN_OK) {}
+    TRY(tn_class_set_held_by_pointer(base_class) == TN_OK) {}
     if (!leaf_class) TRY((leaf_class = tn_class_create("Leaf", base_class, NULL))) {
         }
     for (int i = 0; i < OBJECTS; i++, world.made++) {
@@ -219,6 +220,7 @@ static void use_diagnostics(void) {
     TRY(tn_report_live(TN_NULL, count_report, NULL) == TN_OK) {}
     TRY(tn_report_graph(TN_NULL, count_report, NULL) == TN_OK) {}
     TRY(tn_report_cycles(TN_NULL, count_report, NULL, &found) == TN_OK) {}
+    TRY(tn_leaks_ignore("Absent,game::*") == TN_OK) {}
     TRY(tn_report_leaks(TN_NULL, count_report, NULL, &found) == TN_OK) {}
     CHECK(found == OBJECTS + 4);
     TRY(tn_track("Leaf") == TN_OK) {}
@@ -236,7 +238,7 @@ static void release_everything(void) {
     for (size_t i = 0; i < OBJECTS; i++) CHECK(tn_release(world.objects[i]) == TN_OK);
     for (size_t i = 0; i < sizeof holders / sizeof *holders; i++)
         CHECK(tn_release(holders[i]) == TN_OK);
-    CHECK(tn_track("0") == TN_OK);
+    CHECK(tn_track("0") == TN_OK && tn_leaks_ignore("0") == TN_OK);
     CHECK(world.destroyed == world.made && world.cleaned_up == world.accepted);
     CHECK(tn_live_count() == 0 && reported.count == 0);
     memset(&world, 0, sizeof world);

@@ -1,0 +1,15 @@
+//! Other systems leave every walk to their own unwinder, and do not follow modules.
+
+use super::stacks::{Epoch, Origin};
+
+pub fn walk(_: &mut [usize]) -> Option<Epoch> {
+    None
+}
+
+pub fn epoch_of(_: &[usize]) -> Epoch {
+    Epoch::UNKNOWN
+}
+
+pub fn origin(_: usize) -> Option<Origin> {
+    None
+}

@@ -1753,7 +1753,7 @@ tn_status tn_set_zombie_limit(size_t objects, size_t bytes);
  *
  * `previous` is 0 or an earlier result for this object. It comes back if the object has since
  * turned into one of its own base classes, as it does in a destructor. Quiet 0 if there is no room
- * for another type, or if the type is not `TN_ZOMBIE_BY_DEFAULT` and would leave no zombie.
+ * for another type, or if tracking is off and the object would leave no zombie.
  */
 tn_zombie_type tn_zombie_type_of(const void *base,
                                  const char *name,

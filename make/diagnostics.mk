@@ -29,6 +29,9 @@ $(DIAGNOSTICS)/environment-static: tests/cpp/diagnostics/environment.cpp $(HEADE
 	@mkdir -p $(@D)
 	$(CXX) $(CXX_FLAGS) $< -o $@ $(LIB_DIR)/libtenure.a -Wl,--gc-sections -pthread -ldl
 
+$(BUILD)/benches/zombies: wrappers/cocos2d-x/base/CCRef.cpp wrappers/cocos2d-x/base/CCRef.h
+$(BUILD)/benches/zombies: BENCH_FLAGS = -Iwrappers/cocos2d-x wrappers/cocos2d-x/base/CCRef.cpp
+
 .PHONY: test-diagnostics diagnostics-programs diagnostics-graph
 test: test-diagnostics
 test-diagnostics: diagnostics-programs \

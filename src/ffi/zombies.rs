@@ -82,7 +82,7 @@ pub extern "C" fn tn_set_zombie_limit(objects: usize, bytes: usize) -> tn_status
 ///
 /// `previous` is 0 or an earlier result for this object. It comes back if the object has since
 /// turned into one of its own base classes, as it does in a destructor. Quiet 0 if there is no room
-/// for another type, or if the type is not `TN_ZOMBIE_BY_DEFAULT` and would leave no zombie.
+/// for another type, or if tracking is off and the object would leave no zombie.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tn_zombie_type_of(
     base: *const c_void,
@@ -102,7 +102,8 @@ pub unsafe extern "C" fn tn_zombie_type_of(
             }
         };
         let by_default = flags & TN_ZOMBIE_BY_DEFAULT != 0;
-        if !by_default && !quarantine::accepts(false) {
+        // Reports of cycles use types too.
+        if !quarantine::accepts(by_default) && !object::is_tracking() {
             return types::get(previous).map(|_| 0);
         }
         // SAFETY: the host's flags say what is at `base`, and its name is a C string.
@@ -119,7 +120,7 @@ pub unsafe extern "C" fn tn_zombie_type_of(
 /// zombie's already is `TN_ERROR_STALE` with a result of true.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tn_zombie_create(spec: *const tn_zombie_spec) -> bool {
-    value_or("tn_zombie_create", false, || {
+    leaf_value("tn_zombie_create", || {
         // SAFETY: the host passes null or a struct of the size that it says.
         let spec = unsafe { sized::read(spec, "spec") }?;
         let memory = required((!spec.memory.is_null()).then_some(spec.memory), "spec->memory")?;

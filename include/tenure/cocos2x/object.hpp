@@ -2,6 +2,10 @@
 #ifndef TENURE_COCOS2X_OBJECT_HPP
 #define TENURE_COCOS2X_OBJECT_HPP
 
+#ifdef TENURE_COCOS2_CCOBJECT_H
+#error "cocos2x.hpp has its own CCObject and cannot be mixed with the cocos2d-x 2.2 drop-in"
+#endif
+
 #include "../object.hpp"
 
 namespace cocos2d {

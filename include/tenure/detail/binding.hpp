@@ -53,25 +53,15 @@ public:
 
     /// For `Base::dispose`, into which it is inlined so that its caller is the real destructor.
     TN_DETAIL_INLINED static void dispose(const Block &block) noexcept {
-        const Death *death = LastRelease::in(block);
-        if (!death && last_deleted().is_in(block)) death = &last_deleted();
-        if (death && death->is_second) return;
-        if (death && death->type == 0) return block.release_memory();
+        const Death unknown = {}, *death = LastRelease::in(block);
+        if (!death) death = last_deleted().is_in(block) ? &last_deleted() : &unknown;
+        if (death->is_second) return;
+        if (death->type == 0 && death != &unknown) return block.release_memory();
 
-        tn_zombie_spec spec = {};
-        spec.size = sizeof spec;
-        if (death) {
-            spec.type_of_object = death->type;
-            spec.object = death->handle;
-            spec.base = death->base;
-            spec.base_size = death->base_size;
-            spec.site = TN_DETAIL_RETURN_ADDRESS;
-        }
-        spec.memory = block.memory;
-        spec.memory_size = block.size;
-        spec.alignment = block.alignment;
-        spec.free_memory = block.free_plain;
-        spec.deallocate = block.free_aligned;
+        const tn_zombie_spec spec = {sizeof spec,      death->type,       death->handle,
+                                     death->base,      death->base_size,  TN_DETAIL_RETURN_ADDRESS,
+                                     block.memory,     block.size,        block.alignment,
+                                     block.free_plain, block.free_aligned};
         if (!tn_zombie_create(&spec)) block.release_memory();
     }
 

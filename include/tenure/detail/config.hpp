@@ -14,6 +14,15 @@
 #define TN_DETAIL_RTTI 0
 #endif
 
+// For the few headers that C++03 must read.
+#if __cplusplus >= 201103L || (defined(_MSC_VER) && _MSC_VER >= 1900)
+#define TN_DETAIL_NOEXCEPT noexcept
+#define TN_DETAIL_NULL nullptr
+#else
+#define TN_DETAIL_NOEXCEPT throw()
+#define TN_DETAIL_NULL 0
+#endif
+
 // Signed or relative vtables cannot be replaced, so there a virtual call on a zombie goes unseen.
 #ifdef __has_feature
 #if __has_feature(ptrauth_calls) || __has_feature(cxx_abi_relative_vtable)

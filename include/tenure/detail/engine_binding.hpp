@@ -4,7 +4,9 @@
 
 #include "binding.hpp"
 #include "counted.hpp"
+#include "holds.hpp"
 
+#include <atomic>
 #include <cstdint>
 #include <cstring>
 #include <tenure.h>
@@ -31,7 +33,7 @@ public:
         Death ending = death(object, noted);
         ending.is_second = noted == destroyed;
         Core::end(&object, ending);
-        fields(object).tenure_type_.store(destroyed, std::memory_order_relaxed);
+        store(fields(object).tenure_type_, destroyed);
     }
 
     /// All of `Base::dispose`.
@@ -73,6 +75,8 @@ private:
 
     // A destructor that drops the last reference during a `delete` must not start a second one.
     static void destroy(Base *object) {
+        // Zombies may have been turned on since its type was asked for.
+        if (noted_type(*object) == 0) store(fields(*object).tenure_vtable_, 0);
         if (!note_type(*object)) return;
         Hooks::before_delete(*object);
         Core::delete_released(object, death(*object, noted_type(*object)));
@@ -80,8 +84,20 @@ private:
 
     static Counted<Base> &fields(Base &object) noexcept { return object; }
 
+    // Threads that retain an object at once may both note its type.
+    using Atomic = volatile std::atomic<std::uint32_t>;
+    static_assert(sizeof(Atomic) == sizeof(std::uint32_t), "an atomic must be a plain word");
+
+    static std::uint32_t load(volatile std::uint32_t &field) noexcept {
+        return reinterpret_cast<Atomic &>(field).load(std::memory_order_relaxed);
+    }
+
+    static void store(volatile std::uint32_t &field, std::uint32_t value) noexcept {
+        reinterpret_cast<Atomic &>(field).store(value, std::memory_order_relaxed);
+    }
+
     static tn_zombie_type noted_type(Base &object) noexcept {
-        return fields(object).tenure_type_.load(std::memory_order_relaxed);
+        return load(fields(object).tenure_type_);
     }
 
     static Death death(Base &object, tn_zombie_type type) noexcept {
@@ -95,12 +111,12 @@ private:
         std::uintptr_t vtable = 0;
         std::memcpy(&vtable, static_cast<const void *>(&object), sizeof vtable);
         const auto bits = static_cast<std::uint32_t>(vtable);
-        if (fields(object).tenure_vtable_.load(std::memory_order_relaxed) == bits) return true;
+        if (load(fields(object).tenure_vtable_) == bits) return true;
 
         const tn_zombie_type previous = noted_type(object), type = Core::type_of(&object, previous);
-        if (type == 0 || type == previous) return type == 0;
-        fields(object).tenure_type_.store(type, std::memory_order_relaxed);
-        fields(object).tenure_vtable_.store(bits, std::memory_order_relaxed);
+        if (type != 0 && type == previous) return false;
+        store(fields(object).tenure_type_, type);
+        store(fields(object).tenure_vtable_, bits);
         return true;
     }
 };

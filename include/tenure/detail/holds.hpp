@@ -9,12 +9,18 @@
 #ifndef TENURE_DETAIL_HOLDS_HPP
 #define TENURE_DETAIL_HOLDS_HPP
 
-#include "counted.hpp"
-
 #include <type_traits>
 
 namespace tenure {
 namespace detail {
+
+/// What a container does to an element. With `place`, the container's address, it is the argument
+/// of `Base::changeHold`.
+enum class Hold {
+    take,  // Retains.
+    adopt, // Takes over a reference that the caller has.
+    drop   // Releases.
+};
 
 template <class Base>
 struct Holds {

@@ -19,7 +19,7 @@ struct Block {
     void (*free_plain)(void *memory);
     void (*free_aligned)(void *memory, std::size_t size, std::size_t alignment);
 
-    void release_memory() const noexcept {
+    void release_memory() const TN_DETAIL_NOEXCEPT {
         free_plain ? free_plain(memory) : free_aligned(memory, size, alignment);
     }
 };
@@ -34,13 +34,16 @@ struct Block {
 template <class Base>
 struct Quarantined {
 #ifndef TN_NO_ZOMBIES
-    TN_DETAIL_INLINED static void operator delete(void *memory, std::size_t size) noexcept {
-        Base::dispose(Block{memory, size, 0, ::operator delete, nullptr});
+    TN_DETAIL_INLINED static void operator delete(void *memory,
+                                                  std::size_t size) TN_DETAIL_NOEXCEPT {
+        const Block block = {memory, size, 0, ::operator delete, TN_DETAIL_NULL};
+        Base::dispose(block);
     }
-    TN_DETAIL_INLINED static void operator delete(void *memory, const std::nothrow_t &) noexcept {
+    TN_DETAIL_INLINED static void operator delete(void *memory,
+                                                  const std::nothrow_t &) TN_DETAIL_NOEXCEPT {
         ::operator delete(memory);
     }
-    TN_DETAIL_INLINED static void operator delete(void *, void *) noexcept {}
+    TN_DETAIL_INLINED static void operator delete(void *, void *) TN_DETAIL_NOEXCEPT {}
 
 #ifdef __cpp_aligned_new
     TN_DETAIL_INLINED static void operator delete(void *memory, std::size_t size,
@@ -64,7 +67,7 @@ struct Quarantined {
 #endif
 
 protected:
-    ~Quarantined() = default;
+    ~Quarantined() {}
 };
 
 } // namespace detail

@@ -42,7 +42,7 @@ pub struct Occupant {
 ///
 /// # Safety
 /// The block must be writable until it is freed, and the occupant's base must lie within it.
-#[inline]
+#[inline(always)]
 pub unsafe fn create(block: Block, occupant: Option<Occupant>) -> bool {
     let by_default = occupant.as_ref().is_some_and(|occupant| occupant.ty.is_kept_by_default());
     if !quarantine::accepts(by_default) {

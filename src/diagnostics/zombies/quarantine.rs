@@ -9,7 +9,7 @@ use hashbrown::HashSet;
 use super::zombie::{Block, Zombie};
 use crate::error::{Error, Result, Status, running_call, set_running_call};
 use crate::object;
-use crate::sync::{Mutex, lock};
+use crate::sync::{Mutex, MutexGuard, lock};
 use crate::sys::sanitizers;
 
 #[derive(Clone, Copy)]
@@ -65,13 +65,13 @@ impl Queue {
     }
 
     /// There must be room.
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, zombie: Zombie) {
         self.bytes += zombie.block().size();
         self.zombies.push_back(zombie);
     }
 
-    #[inline]
+    #[inline(always)]
     fn pop(&mut self) -> Option<Zombie> {
         let zombie = self.zombies.front_mut()?.take();
         self.zombies.pop_front();
@@ -86,34 +86,36 @@ pub fn accepts(is_kept_by_default: bool) -> bool {
 }
 
 /// False if the block is still the caller's to free. May call the host.
-#[inline]
+#[inline(always)]
 pub(super) fn keep(zombie: Zombie) -> bool {
     let mut quarantine = lock(&QUARANTINE);
+    if !quarantine.can_replace_oldest(&zombie) {
+        return keep_in_general(quarantine, zombie);
+    }
+    let oldest = quarantine.waiting.pop();
+    quarantine.waiting.push(zombie);
+    drop(quarantine);
+    oldest.map(Zombie::free).is_some()
+}
+
+#[inline(never)]
+fn keep_in_general(mut quarantine: MutexGuard<'_, Quarantine>, zombie: Zombie) -> bool {
     match quarantine.make_room(&zombie) {
-        Ok(true) => {}
+        Ok(true) => {
+            quarantine.waiting.push(zombie);
+            shrink_to(quarantine, |quarantine| quarantine.limit);
+            true
+        }
         Ok(false) => {
             sanitizers::unpoison(zombie.block().range().start, zombie.block().size());
-            return false;
+            false
         }
         Err(twice) => {
             drop(quarantine);
-            object::report(twice);
-            return true;
+            report_as_check(twice);
+            true
         }
     }
-    // The oldest goes first, so that a full queue never grows.
-    let is_full = quarantine.waiting.zombies.len() >= quarantine.limit.objects;
-    let oldest = if is_full { quarantine.pop_unchecked() } else { None };
-    quarantine.waiting.push(zombie);
-    let is_over = quarantine.waiting.is_over(quarantine.limit);
-    drop(quarantine);
-    if let Some(oldest) = oldest {
-        oldest.free();
-    }
-    if is_over {
-        trim();
-    }
-    true
 }
 
 /// For a block whose object is unknown, which is kept only under tracking.
@@ -124,31 +126,31 @@ pub fn keep_block(block: Block) -> bool {
 }
 
 /// Frees what is over the limit. May call the host.
-pub fn trim() {
-    shrink_to(|quarantine| quarantine.limit);
-}
-
-fn shrink_to(limit: impl Fn(&Quarantine) -> Limit) {
-    loop {
-        let mut quarantine = lock(&QUARANTINE);
-        if !quarantine.waiting.is_over(limit(&quarantine)) {
-            return;
-        }
+fn shrink_to(mut quarantine: MutexGuard<'_, Quarantine>, limit: fn(&Quarantine) -> Limit) {
+    while quarantine.waiting.is_over(limit(&quarantine)) {
         // A write is reported while the zombie is still here to be named.
         if let Some(write) = quarantine.waiting.zombies.front_mut().and_then(Zombie::take_write) {
             drop(quarantine);
-            report_write(write);
-        } else if let Some(oldest) = quarantine.pop_unchecked() {
+            report_as_check(write);
+        } else if let Some(oldest) = quarantine.waiting.pop() {
+            quarantine.unlist(&oldest);
+            let is_last = !quarantine.waiting.is_over(limit(&quarantine));
             drop(quarantine);
             oldest.free();
+            if is_last {
+                return;
+            }
+        } else {
+            return;
         }
+        quarantine = lock(&QUARANTINE);
     }
 }
 
 /// Frees every zombie, the reported ones too. May call the host.
 pub fn empty() {
     report_writes();
-    shrink_to(|_| NOTHING);
+    shrink_to(lock(&QUARANTINE), |_| NOTHING);
     let pop_reported = || {
         let mut quarantine = lock(&QUARANTINE);
         let zombie = quarantine.reported.pop();
@@ -174,14 +176,14 @@ fn report_writes() {
             }
         }
     }
-    writes.into_iter().for_each(report_write);
+    writes.into_iter().for_each(report_as_check);
 }
 
 #[cold]
-fn report_write(write: Error) {
+fn report_as_check(error: Error) {
     let interrupted = running_call();
     set_running_call("zombie check");
-    object::report(write);
+    object::report(error);
     set_running_call(interrupted);
 }
 
@@ -190,7 +192,7 @@ extern "C" fn at_exit() {
         report_writes();
         // A leak checker would follow the stale pointers in zombies, and miss what they lead to.
         if sanitizers::is_present() {
-            shrink_to(|_| NOTHING);
+            shrink_to(lock(&QUARANTINE), |_| NOTHING);
         }
     });
 }
@@ -229,7 +231,11 @@ pub fn set_limit(limit: Limit) {
 
 /// Frees what a new limit leaves no room for. May call the host.
 pub fn apply_limit() {
-    if accepts(true) { trim() } else { empty() }
+    if accepts(true) {
+        shrink_to(lock(&QUARANTINE), |quarantine| quarantine.limit)
+    } else {
+        empty()
+    }
 }
 
 /// Takes the value of `TENURE_ZOMBIES`.
@@ -264,17 +270,27 @@ impl Quarantine {
         ACCEPTED.store(accepted, Relaxed);
     }
 
+    /// The usual case: the queue is full, and nothing is being checked.
+    #[inline(always)]
+    fn can_replace_oldest(&self, zombie: &Zombie) -> bool {
+        let Queue { zombies, bytes } = &self.waiting;
+        self.addresses.is_none()
+            && zombies.front().is_some_and(|oldest| {
+                let with_both = bytes.saturating_add(zombie.block().size());
+                (zombies.len() == self.limit.objects || with_both > self.limit.bytes)
+                    && with_both - oldest.block().size() <= self.limit.bytes
+                    && !oldest.is_checked()
+            })
+    }
+
     /// False if it is too large or memory ran out, and an error if its block is here already.
-    #[inline]
     fn make_room(&mut self, zombie: &Zombie) -> Result<bool> {
-        let block = zombie.block();
-        let zombies = &mut self.waiting.zombies;
-        // Outside tracking, a full queue makes room by losing its oldest.
-        let is_steady = zombies.len() == self.limit.objects
-            && zombies.front().is_some_and(|oldest| !oldest.is_checked());
+        let (block, zombies) = (zombie.block(), &mut self.waiting.zombies);
+        // It is over its limit by at most one, so doubling for that one would waste half.
+        let is_full = zombies.len() >= self.limit.objects;
         let fits = self.limit.objects > 0
             && block.size() <= self.limit.bytes
-            && (is_steady || zombies.try_reserve(1).is_ok());
+            && if is_full { zombies.try_reserve_exact(1) } else { zombies.try_reserve(1) }.is_ok();
         if !self.ends_at_exit && (zombie.is_checked() || sanitizers::is_present()) {
             // SAFETY: the function may run at any time.
             self.ends_at_exit = unsafe { libc::atexit(at_exit) } == 0;
@@ -285,14 +301,6 @@ impl Quarantine {
         }
     }
 
-    /// The oldest, unless it has still to be checked for writes.
-    #[inline]
-    fn pop_unchecked(&mut self) -> Option<Zombie> {
-        self.waiting.zombies.front().filter(|oldest| !oldest.is_checked())?;
-        self.waiting.pop().inspect(|zombie| self.unlist(zombie))
-    }
-
-    #[inline]
     fn unlist(&mut self, zombie: &Zombie) {
         if let Some(addresses) = &mut self.addresses {
             addresses.remove(&!zombie.block().range().start);
@@ -301,7 +309,6 @@ impl Quarantine {
 }
 
 /// The set has each address inverted, so that a leak checker takes none of them for a pointer.
-#[cold]
 fn list(addresses: &mut HashSet<usize>, address: usize, fits: bool) -> Result<bool> {
     if addresses.contains(&!address) {
         let text = "the object at {x} is already destroyed; expected one delete, or none after the \

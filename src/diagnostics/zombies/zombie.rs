@@ -8,7 +8,7 @@ use super::itanium::WORD;
 use super::types::Type;
 use crate::error::{Error, Status};
 use crate::hash::scramble;
-use crate::host::{HostFn, call_out};
+use crate::host::HostFn;
 use crate::object::{self, Death, Ref};
 use crate::sys::sanitizers;
 
@@ -104,7 +104,14 @@ impl Zombie {
             // SAFETY: the caller's promise.
             self.checksum = unsafe { self.block.checksum() };
         }
-        if let Some(ty) = self.ty.filter(|_| sanitizers::is_present()) {
+        if sanitizers::is_present() {
+            self.tell_sanitizers(base_size);
+        }
+    }
+
+    #[cold]
+    fn tell_sanitizers(&self, base_size: usize) {
+        if let Some(ty) = self.ty {
             let (block, base) = (self.block.range(), self.block.address + self.base as usize);
             sanitizers::poison(block.start, block.len());
             sanitizers::unpoison(base, base_size);
@@ -143,19 +150,19 @@ impl Zombie {
     }
 
     /// Calls the host.
-    #[inline]
+    #[inline(always)]
     pub fn free(self) {
         let Block { address, size, alignment, deallocator } = self.block;
-        if self.ty.is_some() {
-            sanitizers::unpoison(address, size);
+        if sanitizers::is_present() {
+            sanitizers::acquire(address);
+            self.ty.inspect(|_| sanitizers::unpoison(address, size));
         }
-        sanitizers::acquire(address);
         // SAFETY: promised to `Block::new`, and the block is gone after this.
-        call_out(|| unsafe {
+        unsafe {
             match deallocator {
                 Deallocator::Plain(free) => free(address as *mut c_void),
                 Deallocator::Sized(free) => free(address as *mut c_void, size, alignment),
             }
-        });
+        }
     }
 }

@@ -7,6 +7,7 @@
 #include <new>
 #include <sys/types.h>
 #include <tenure/detail/counted.hpp>
+#include <tenure/detail/holds.hpp>
 
 // A compiler that cannot look for the engine is taken to be building it.
 #ifdef __has_include

@@ -70,7 +70,7 @@ void tracking_costs(bench::Table &table) {
     alone("retain and release, off", ns_each("0", count));
     alone("create and destroy, off", ns_each("0", create));
     alone("retain and release, another type", ns_each("Other", count));
-    row("create and destroy, another type", ns_each("Other", create), 1, 5);
+    row("create and destroy, another type", ns_each("Other", create), 1, 6.5);
     row("retain and release, on", ns_each("1", count), 2, 5);
     row("create and destroy, on", ns_each("1", create), 2, 0);
 }

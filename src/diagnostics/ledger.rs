@@ -49,9 +49,13 @@ impl Ledger {
     }
 
     /// An object with a namer may turn out to have any name.
+    pub fn wants_under_any_list(class: &Class) -> bool {
+        class.namer().is_some()
+    }
+
     pub fn wants(&mut self, class: &Class) -> bool {
-        class.id != Kind::Mark.class().id
-            && (class.namer().is_some() || self.selection.has_class(class))
+        Self::wants_under_any_list(class)
+            || class.id != Kind::Mark.class().id && self.selection.has_class(class)
     }
 
     fn find(&self, handle: Ref) -> Option<&Record> {
@@ -63,6 +67,20 @@ impl Ledger {
     fn find_mut(&mut self, handle: Ref) -> Option<(&mut Record, &mut Stacks)> {
         let live = self.live.find_mut(slot_hash(handle), |record| record.handle == handle);
         Some((live.or_else(|| self.dead.get_mut(&handle))?, &mut self.stacks))
+    }
+
+    /// A record is made only if the death that ends it is still to be told.
+    fn find_or_make(&mut self, handle: Ref, is_death: bool) -> Option<(&mut Record, &mut Stacks)> {
+        if !is_death && !object::is_alive(handle) {
+            return self.find_mut(handle);
+        }
+        let rehash = |record: &Record| slot_hash(record.handle);
+        if self.live.try_reserve(1, rehash).is_err() {
+            return self.find_mut(handle);
+        }
+        let entry = self.live.entry(slot_hash(handle), |record| record.handle == handle, rehash);
+        let new = || Record { handle, name: None, passed_over: false, history: History::default() };
+        Some((entry.or_insert_with(new).into_mut(), &mut self.stacks))
     }
 
     fn take_live(&mut self, handle: Ref) -> Option<Record> {
@@ -78,25 +96,27 @@ impl Ledger {
         named: Option<(ClassId, TypeName)>,
         is_death: bool,
     ) -> bool {
-        let rehash = |record: &Record| slot_hash(record.handle);
-        // A record is made only if the death that ends it is still to be told.
-        if self.find(handle).is_none()
-            && (is_death || object::is_alive(handle))
-            && self.live.try_reserve(1, rehash).is_ok()
-        {
-            let name = TypeName::of_handle(handle);
-            let record = Record { handle, name, passed_over: false, history: History::default() };
-            self.live.insert_unique(slot_hash(handle), record, rehash);
-        }
         let selected = named.map(|(class, name)| self.selection.has(class, name));
-        let Some((record, _)) = self.find_mut(handle) else { return false };
-        record.name = named.map(|(_, name)| name).or(record.name);
+        if is_death && selected == Some(false) {
+            self.discard(handle);
+            return false;
+        }
+        let Some((record, _)) = self.find_or_make(handle, is_death) else { return false };
+        let name = named.map(|(_, name)| name).or(record.name);
+        record.name = name.or_else(|| TypeName::of_handle(handle));
         record.passed_over = selected.map_or(record.passed_over, |selected| !selected);
         let admitted = !record.passed_over;
         if is_death && !admitted {
             self.discard(handle);
         }
         admitted
+    }
+
+    /// A creation is always of interest, so it needs no `admit`.
+    pub fn add_creation(&mut self, handle: Ref, stack: &Stack) {
+        let Some((record, stacks)) = self.find_or_make(handle, false) else { return };
+        record.name = record.name.or_else(|| TypeName::of_handle(handle));
+        record.history.add(Event::Created, 1, stack, stacks);
     }
 
     pub fn add(&mut self, handle: Ref, event: Event, count: u32, stack: &Stack) {

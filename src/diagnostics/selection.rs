@@ -1,5 +1,7 @@
 //! A list of classes: those that are tracked, or those that leak reports leave out.
 
+use std::hash::Hash;
+
 use hashbrown::HashMap;
 
 use crate::error::{Error, Plain, Result, Text};
@@ -13,7 +15,11 @@ const NOT_UNDERSTOOD: Error =
 
 pub enum Selection {
     All,
-    Listed { names: Vec<Text>, verdicts: HashMap<TypeName, bool> },
+    Listed {
+        names: Vec<Text>,
+        of_names: HashMap<TypeName, bool>,
+        of_classes: HashMap<ClassId, bool>,
+    },
 }
 
 impl Selection {
@@ -35,31 +41,45 @@ impl Selection {
             names.try_reserve(1)?;
             names.push(Text::of(Plain(name))?);
         }
-        Ok(Some(Self::Listed { names, verdicts: HashMap::new() }))
+        Ok(Some(Self::Listed { names, of_names: HashMap::new(), of_classes: HashMap::new() }))
     }
 
     /// Whether an object is selected, by its real type or by its class.
     pub fn has(&mut self, class: ClassId, name: TypeName) -> bool {
-        self.has_name(name) || self.has_class(class.class())
+        let Self::Listed { names, of_names, .. } = self else { return true };
+        remember(of_names, name, || is_listed(name, names)) || self.has_class(class.class())
     }
 
     /// Whether the class or one of its ancestors is selected.
     pub fn has_class(&mut self, class: &Class) -> bool {
-        class.lineage().any(|class| self.has_name(TypeName::of_class(class)))
+        let Self::Listed { names, of_classes, .. } = self else { return true };
+        remember(of_classes, class.id, || {
+            class.lineage().try_fold(false, |found, class| {
+                Some(found || is_listed(TypeName::of_class(class), names)?)
+            })
+        })
     }
+}
 
-    fn has_name(&mut self, name: TypeName) -> bool {
-        let Self::Listed { names, verdicts } = self else { return true };
-        if let Some(&verdict) = verdicts.get(&name) {
-            return verdict;
-        }
-        let Ok(shown) = Text::of(name) else { return false };
-        let verdict = names.iter().any(|listed| is_called(shown.as_str(), listed.as_str()));
-        if verdicts.try_reserve(1).is_ok() {
-            verdicts.insert(name, verdict);
-        }
-        verdict
+/// A question that there was no memory for counts as a no, and is asked again next time.
+fn remember<K: Eq + Hash>(
+    verdicts: &mut HashMap<K, bool>,
+    key: K,
+    judge: impl FnOnce() -> Option<bool>,
+) -> bool {
+    if let Some(&verdict) = verdicts.get(&key) {
+        return verdict;
     }
+    let Some(verdict) = judge() else { return false };
+    if verdicts.try_reserve(1).is_ok() {
+        verdicts.insert(key, verdict);
+    }
+    verdict
+}
+
+fn is_listed(name: TypeName, names: &[Text]) -> Option<bool> {
+    let shown = Text::of(name).ok()?;
+    Some(names.iter().any(|listed| is_called(shown.as_str(), listed.as_str())))
 }
 
 /// The namespace may be left out, and `scope::*` is everything in one.

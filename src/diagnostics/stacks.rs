@@ -95,6 +95,7 @@ pub struct Stacks {
 #[derive(Default)]
 struct SharedStack {
     stack: Stack,
+    hash: u64,
     uses: usize,
 }
 
@@ -117,11 +118,11 @@ impl Stacks {
             self.vacant.push(self.places.len() as u32);
             self.places.push(SharedStack::default());
         }
-        let rehash = |&index: &u32| self.hasher.hash_one(self.places[index as usize].stack);
+        let rehash = |&index: &u32| self.places[index as usize].hash;
         self.in_use.try_reserve(1, rehash).ok()?;
         let index = self.vacant.pop()?;
         self.in_use.insert_unique(hash, index, rehash);
-        self.places[index as usize].stack = *stack;
+        self.places[index as usize] = SharedStack { stack: *stack, hash, uses: 0 };
         Some(index)
     }
 
@@ -129,8 +130,7 @@ impl Stacks {
         let Some(place) = self.places.get_mut(id.0 as usize) else { return };
         place.uses -= 1;
         if place.uses == 0
-            && let Ok(entry) =
-                self.in_use.find_entry(self.hasher.hash_one(place.stack), |&index| index == id.0)
+            && let Ok(entry) = self.in_use.find_entry(place.hash, |&index| index == id.0)
         {
             self.vacant.push(entry.remove().0);
         }

@@ -67,7 +67,8 @@ static TRACKER: &dyn Observer = &Tracker;
 
 impl Observer for Tracker {
     fn wants(&self, class: &Class) -> bool {
-        with_ledger(|ledger| Some(ledger.wants(class))) == Some(true)
+        Ledger::wants_under_any_list(class)
+            || with_ledger(|ledger| Some(ledger.wants(class))) == Some(true)
     }
 
     unsafe fn observe(&self, handle: Ref, event: Event, count: u32, whole: Option<Object>) {
@@ -78,11 +79,15 @@ impl Observer for Tracker {
         }
         // SAFETY: the caller's promise.
         let named = whole.map(|object| (object.class, unsafe { TypeName::of(object) }));
-        if with_ledger(|ledger| Some(ledger.admit(handle, named, count == 0))) == Some(true) {
-            let stack = Stack::capture();
-            if let Some(ledger) = &mut *lock_private(&LEDGER) {
-                ledger.add(handle, event, count, &stack);
-            }
+        let admit = |ledger: &mut Ledger| Some(ledger.admit(handle, named, count == 0));
+        if event != Event::Created && with_ledger(admit) != Some(true) {
+            return;
+        }
+        let stack = Stack::capture();
+        match &mut *lock_private(&LEDGER) {
+            Some(ledger) if event == Event::Created => ledger.add_creation(handle, &stack),
+            Some(ledger) => ledger.add(handle, event, count, &stack),
+            None => {}
         }
     }
 

@@ -28,15 +28,15 @@ __attribute__((noinline)) double under_frames(int frames, Work &&work) {
 template <class Work>
 std::function<double()> ns_each(const char *tracking, Work work) {
     return [=] {
-        constexpr int repeats = 5000;
+        constexpr int repeats = 20000;
         REQUIRE(tn_track(tracking) == TN_OK);
+        // In any long session the quarantine is full, so that each death frees a cold zombie.
+        for (int i = 0; i < 70000; i++) (new Node)->release();
         const auto timed = [&] {
-            return bench::time_ns([&] {
-                for (int i = 0; i < repeats; i++) work();
-            });
+            const uint64_t start = bench::now_ns(CLOCK_THREAD_CPUTIME_ID);
+            for (int i = 0; i < repeats; i++) work();
+            return double(bench::now_ns(CLOCK_THREAD_CPUTIME_ID) - start);
         };
-        // The first run fills the caches and the quarantine, as any long session has.
-        under_frames(depth, timed);
         return under_frames(depth, timed) / repeats;
     };
 }
@@ -60,12 +60,12 @@ void tracking_costs(bench::Table &table) {
         const auto peer = ns_each("0", [=] {
             for (int i = 0; i < backtraces; i++) call_backtrace();
         });
-        const auto ns = bench::medians(7, {ours, peer});
+        const auto ns = bench::medians(5, {ours, peer});
         table.compare(name, "ns", ns[0], std::to_string(backtraces) + " x backtrace(3)", ns[1],
                       target);
     };
     const auto alone = [&](const char *name, const std::function<double()> &ours) {
-        table.value(name, "ns", bench::medians(7, {ours})[0]);
+        table.value(name, "ns", bench::medians(5, {ours})[0]);
     };
     alone("retain and release, off", ns_each("0", count));
     alone("create and destroy, off", ns_each("0", create));

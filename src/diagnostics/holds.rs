@@ -10,7 +10,7 @@ use hashbrown::HashMap;
 use super::zombies::types::{self, Type};
 use crate::error::Result;
 use crate::object::{self, Object, Ref, TypeName};
-use crate::sync::{Mutex, lock};
+use crate::sync::{Mutex, lock_private};
 
 /// How often each place holds each element.
 type Table = HashMap<usize, HashMap<Ref, u32>>;
@@ -21,12 +21,12 @@ static HOLDS: Mutex<Option<Table>> = Mutex::new(None);
 #[inline]
 fn edit(place: usize, change: impl FnOnce(&mut Table) -> Option<()>) {
     if place != 0 && object::is_tracking() {
-        lock(&HOLDS).as_mut().and_then(change);
+        lock_private(&HOLDS).as_mut().and_then(change);
     }
 }
 
 pub(super) fn set_tracking(is_on: bool) {
-    let mut holds = lock(&HOLDS);
+    let mut holds = lock_private(&HOLDS);
     *holds = is_on.then(|| holds.take().unwrap_or_default());
 }
 
@@ -77,7 +77,7 @@ pub(super) struct Holds {
 impl Holds {
     pub fn take() -> Result<Self> {
         let mut holds = Self { held: Vec::new(), types: HashMap::new(), owners: Vec::new() };
-        for (&place, elements) in lock(&HOLDS).iter().flatten() {
+        for (&place, elements) in lock_private(&HOLDS).iter().flatten() {
             for (&element, &times) in elements {
                 holds.held.try_reserve(times as usize)?;
                 holds.held.extend(std::iter::repeat_n((!place, element), times as usize));

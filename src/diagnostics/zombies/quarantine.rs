@@ -9,7 +9,7 @@ use hashbrown::HashSet;
 use super::zombie::{Block, Zombie};
 use crate::error::{Error, Result, Status, running_call, set_running_call};
 use crate::object;
-use crate::sync::{Mutex, MutexGuard, lock};
+use crate::sync::{Mutex, Private, lock_private};
 use crate::sys::sanitizers;
 
 #[derive(Clone, Copy)]
@@ -88,7 +88,7 @@ pub fn accepts(is_kept_by_default: bool) -> bool {
 /// False if the block is still the caller's to free. May call the host.
 #[inline(always)]
 pub(super) fn keep(zombie: Zombie) -> bool {
-    let mut quarantine = lock(&QUARANTINE);
+    let mut quarantine = lock_private(&QUARANTINE);
     if !quarantine.can_replace_oldest(&zombie) {
         return keep_in_general(quarantine, zombie);
     }
@@ -99,7 +99,7 @@ pub(super) fn keep(zombie: Zombie) -> bool {
 }
 
 #[inline(never)]
-fn keep_in_general(mut quarantine: MutexGuard<'_, Quarantine>, zombie: Zombie) -> bool {
+fn keep_in_general(mut quarantine: Private<'_, Quarantine>, zombie: Zombie) -> bool {
     match quarantine.make_room(&zombie) {
         Ok(true) => {
             quarantine.waiting.push(zombie);
@@ -126,7 +126,7 @@ pub fn keep_block(block: Block) -> bool {
 }
 
 /// Frees what is over the limit. May call the host.
-fn shrink_to(mut quarantine: MutexGuard<'_, Quarantine>, limit: fn(&Quarantine) -> Limit) {
+fn shrink_to(mut quarantine: Private<'_, Quarantine>, limit: fn(&Quarantine) -> Limit) {
     while quarantine.waiting.is_over(limit(&quarantine)) {
         // A write is reported while the zombie is still here to be named.
         if let Some(write) = quarantine.waiting.zombies.front_mut().and_then(Zombie::take_write) {
@@ -143,23 +143,23 @@ fn shrink_to(mut quarantine: MutexGuard<'_, Quarantine>, limit: fn(&Quarantine) 
         } else {
             return;
         }
-        quarantine = lock(&QUARANTINE);
+        quarantine = lock_private(&QUARANTINE);
     }
 }
 
 /// Frees every zombie, the reported ones too. May call the host.
 pub fn empty() {
     report_writes();
-    shrink_to(lock(&QUARANTINE), |_| NOTHING);
+    shrink_to(lock_private(&QUARANTINE), |_| NOTHING);
     let pop_reported = || {
-        let mut quarantine = lock(&QUARANTINE);
+        let mut quarantine = lock_private(&QUARANTINE);
         let zombie = quarantine.reported.pop();
         zombie.inspect(|zombie| quarantine.unlist(zombie))
     };
     while let Some(zombie) = pop_reported() {
         zombie.free();
     }
-    let mut quarantine = lock(&QUARANTINE);
+    let mut quarantine = lock_private(&QUARANTINE);
     if quarantine.waiting.zombies.is_empty() {
         quarantine.waiting = Queue::EMPTY;
     }
@@ -168,7 +168,7 @@ pub fn empty() {
 fn report_writes() {
     let mut writes = Vec::new();
     {
-        let Quarantine { waiting, reported, .. } = &mut *lock(&QUARANTINE);
+        let Quarantine { waiting, reported, .. } = &mut *lock_private(&QUARANTINE);
         let all = waiting.zombies.iter_mut().chain(&mut reported.zombies);
         for write in all.filter_map(Zombie::take_write) {
             if writes.try_reserve(1).is_ok() {
@@ -192,7 +192,7 @@ extern "C" fn at_exit() {
         report_writes();
         // A leak checker would follow the stale pointers in zombies, and miss what they lead to.
         if sanitizers::is_present() {
-            shrink_to(lock(&QUARANTINE), |_| NOTHING);
+            shrink_to(lock_private(&QUARANTINE), |_| NOTHING);
         }
     });
 }
@@ -202,14 +202,14 @@ pub(super) fn find<R>(
     wanted: impl Fn(&Zombie) -> bool,
     look: impl FnOnce(&Zombie) -> R,
 ) -> Option<R> {
-    let quarantine = lock(&QUARANTINE);
+    let quarantine = lock_private(&QUARANTINE);
     let mut all = quarantine.waiting.zombies.iter().chain(&quarantine.reported.zombies);
     all.rfind(|zombie| wanted(zombie)).map(look)
 }
 
 /// Keeps a zombie for good, if there is room, since the program may have stored its pointer.
 pub(super) fn mark_reported(handle: object::Ref) {
-    let Quarantine { waiting, reported, .. } = &mut *lock(&QUARANTINE);
+    let Quarantine { waiting, reported, .. } = &mut *lock_private(&QUARANTINE);
     if reported.zombies.iter().all(|zombie| zombie.handle != handle)
         && let Some(index) = waiting.zombies.iter().rposition(|zombie| zombie.handle == handle)
         && reported.zombies.len() < REPORTED.objects
@@ -224,7 +224,7 @@ pub(super) fn mark_reported(handle: object::Ref) {
 
 /// Afterwards call `apply_limit`.
 pub fn set_limit(limit: Limit) {
-    let mut quarantine = lock(&QUARANTINE);
+    let mut quarantine = lock_private(&QUARANTINE);
     quarantine.asked = Some(if limit.objects.min(limit.bytes) == 0 { NOTHING } else { limit });
     quarantine.configure();
 }
@@ -232,7 +232,7 @@ pub fn set_limit(limit: Limit) {
 /// Frees what a new limit leaves no room for. May call the host.
 pub fn apply_limit() {
     if accepts(true) {
-        shrink_to(lock(&QUARANTINE), |quarantine| quarantine.limit)
+        shrink_to(lock_private(&QUARANTINE), |quarantine| quarantine.limit)
     } else {
         empty()
     }
@@ -253,7 +253,7 @@ pub fn set_limit_from(value: &[u8]) -> Result<()> {
 }
 
 pub fn set_tracking(is_on: bool) {
-    let mut quarantine = lock(&QUARANTINE);
+    let mut quarantine = lock_private(&QUARANTINE);
     quarantine.addresses = is_on.then(|| quarantine.addresses.take().unwrap_or_default());
     quarantine.configure();
 }

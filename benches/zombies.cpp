@@ -14,7 +14,7 @@ struct Thing : cocos2d::Ref {
 
 template <class Life>
 void compare(bench::Table &table, const char *workload, double target, Life live) {
-    constexpr int repeats = 200000;
+    constexpr int repeats = 20000;
     const auto ns_each = [&](size_t zombies) {
         REQUIRE(tn_set_zombie_limit(zombies, 6 << 20) == TN_OK);
         const auto work = [&] {
@@ -23,7 +23,7 @@ void compare(bench::Table &table, const char *workload, double target, Life live
         work();
         return bench::time_ns(work) / repeats;
     };
-    const auto ns = bench::medians(9, {[&] { return ns_each(4096); }, [&] { return ns_each(0); }});
+    const auto ns = bench::medians(101, {[&] { return ns_each(4096); }, [&] { return ns_each(0); }});
     table.compare(workload, "ns", ns[0], "zombies off", ns[1], target);
 }
 

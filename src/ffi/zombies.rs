@@ -12,9 +12,9 @@ use crate::diagnostics::read_environment;
 use crate::diagnostics::zombies::quarantine::{self, Limit};
 use crate::diagnostics::zombies::types::{self, Abi};
 use crate::diagnostics::zombies::{self, Block, Deallocator, Occupant};
-use crate::error::{Error, Result};
+use crate::error::Error;
 use crate::host::sized::{self, first_released_through};
-use crate::object::{self, Ref};
+use crate::object::{self, Death, Ref};
 
 /// An object's real type, as `tn_zombie_type_of` learnt it. 0 is none.
 pub type tn_zombie_type = u32;
@@ -127,28 +127,22 @@ pub unsafe extern "C" fn tn_zombie_create(spec: *const tn_zombie_spec) -> bool {
         let deallocator = spec.free_memory.map(Deallocator::Plain);
         let deallocator = deallocator.or(spec.deallocate.map(Deallocator::Sized));
         let deallocator = required(deallocator, "spec->free_memory")?;
-        let occupant = occupant_in(&spec)?;
+        let (handle, base) = (Ref(spec.object), spec.base.addr().wrapping_sub(memory.addr()));
+        let (ty, death) = (types::get(spec.type_of_object)?, object::death_of(handle));
+        if ty.is_some() && base.saturating_add(spec.base_size) > spec.memory_size {
+            return Err(Error::invalid("`spec->base` is not within `spec->memory`"));
+        }
+        if ty.is_some() && death == Death::Forgotten && !object::has_died(handle) {
+            return Err(Error::invalid("has not died; expected a dead object").about(handle));
+        }
+        let (base_size, site) = (spec.base_size, spec.site.addr());
+        let occupant = ty.map(|ty| Occupant { handle, death, ty, base, base_size, site });
         // SAFETY: the host gives up the block, with its deallocator; the base was checked.
         Ok(unsafe {
             let block = Block::new(memory, spec.memory_size, spec.alignment, deallocator);
             zombies::create(block, occupant)
         })
     })
-}
-
-#[inline(always)]
-fn occupant_in(spec: &tn_zombie_spec) -> Result<Option<Occupant>> {
-    let Some(ty) = types::get(spec.type_of_object)? else { return Ok(None) };
-    let (handle, base) = (Ref(spec.object), spec.base.addr().wrapping_sub(spec.memory.addr()));
-    if base.saturating_add(spec.base_size) > spec.memory_size || u32::try_from(base).is_err() {
-        return Err(Error::invalid("`spec->base` is not within `spec->memory`"));
-    }
-    if !object::has_died(handle) {
-        return Err(
-            Error::invalid("has not died; expected the handle of a dead object").about(handle)
-        );
-    }
-    Ok(Some(Occupant { handle, ty, base, base_size: spec.base_size, site: spec.site.addr() }))
 }
 
 /// Offers the memory of a dead object with no more said, so that a call through a dangling pointer

@@ -13,11 +13,11 @@ namespace detail {
 /// The memory of an object whose destructors have run, and the way to free it.
 struct Block {
     void *memory;
-    std::size_t size;
-    std::size_t alignment;
     /// The global operator itself, so that it outlasts a plug-in whose class this was; or null.
     void (*free_plain)(void *memory);
+    std::size_t size;
     void (*free_aligned)(void *memory, std::size_t size, std::size_t alignment);
+    std::size_t alignment;
 
     void release_memory() const TN_DETAIL_NOEXCEPT {
         free_plain ? free_plain(memory) : free_aligned(memory, size, alignment);
@@ -36,7 +36,7 @@ struct Quarantined {
 #ifndef TN_NO_ZOMBIES
     TN_DETAIL_INLINED static void operator delete(void *memory,
                                                   std::size_t size) TN_DETAIL_NOEXCEPT {
-        const Block block = {memory, size, 0, ::operator delete, TN_DETAIL_NULL};
+        const Block block = {memory, ::operator delete, size, TN_DETAIL_NULL, 0};
         Base::dispose(block);
     }
     TN_DETAIL_INLINED static void operator delete(void *memory,
@@ -51,7 +51,7 @@ struct Quarantined {
         const auto deallocate = [](void *block, std::size_t, std::size_t aligned) noexcept {
             ::operator delete(block, std::align_val_t(aligned));
         };
-        Base::dispose(Block{memory, size, std::size_t(alignment), nullptr, deallocate});
+        Base::dispose(Block{memory, nullptr, size, deallocate, std::size_t(alignment)});
     }
     TN_DETAIL_INLINED static void operator delete(void *memory, std::align_val_t alignment,
                                                   const std::nothrow_t &) noexcept {

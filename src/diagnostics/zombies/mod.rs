@@ -20,23 +20,12 @@ mod traps;
 pub mod types;
 mod zombie;
 
-pub use zombie::{Block, Deallocator};
+pub use zombie::{Block, Deallocator, Occupant};
 
-use types::Type;
 use zombie::Zombie;
 
-use crate::object::Ref;
-
-/// The object that was in a block.
-pub struct Occupant {
-    pub handle: Ref,
-    pub ty: &'static Type,
-    /// Where its counted base class starts in the block, and how much of that a retain reads.
-    pub base: usize,
-    pub base_size: usize,
-    /// A return address in the code that freed it, or 0.
-    pub site: usize,
-}
+use crate::object::{self, Death};
+use crate::sys::sanitizers;
 
 /// False if the block is still the caller's to free. May call the host.
 ///
@@ -44,18 +33,25 @@ pub struct Occupant {
 /// The block must be writable until it is freed, and the occupant's base must lie within it.
 #[inline(always)]
 pub unsafe fn create(block: Block, occupant: Option<Occupant>) -> bool {
-    let by_default = occupant.as_ref().is_some_and(|occupant| occupant.ty.is_kept_by_default());
+    let by_default = occupant.is_some_and(|occupant| occupant.ty.is_kept_by_default());
     if !quarantine::accepts(by_default) {
         return false;
     }
     reports::install();
-    let mut zombie = Zombie::new(block, occupant.as_ref());
-    // SAFETY: the caller's promise.
-    unsafe {
-        if let Some(occupant) = &occupant {
-            traps::install(occupant.ty, zombie.block(), occupant.base);
+    if let Some(Occupant { ty, base, death, .. }) = occupant {
+        // A deleted object may be known only as its base class, whose size this is not.
+        if death != Death::Forgotten {
+            ty.note_block(block.size(), base);
         }
-        zombie.seal(occupant.map_or(0, |occupant| occupant.base_size));
+        // SAFETY: the caller's promise.
+        unsafe { traps::install(ty, &block, base) };
     }
-    quarantine::keep(zombie)
+    if object::is_tracking() || sanitizers::is_present() {
+        // SAFETY: the caller's promise.
+        return quarantine::keep(unsafe { Zombie::sealed(block, occupant) });
+    }
+    match quarantine::try_keep_fast(block, occupant) {
+        Ok(()) => true,
+        Err(block) => quarantine::keep(Zombie::new(block, occupant)),
+    }
 }

@@ -6,11 +6,11 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use hashbrown::HashSet;
 
-use super::zombie::{Block, Zombie};
+use super::zombie::{Block, Occupant, Zombie};
 use crate::error::{Error, Result, Status, running_call, set_running_call};
 use crate::object;
-use crate::sync::{Mutex, Private, lock_private};
-use crate::sys::sanitizers;
+use crate::sync::{Mutex, Private, lock, lock_private};
+use crate::sys::{self, sanitizers};
 
 #[derive(Clone, Copy)]
 pub struct Limit {
@@ -72,11 +72,11 @@ impl Queue {
     }
 
     #[inline(always)]
-    fn pop(&mut self) -> Option<Zombie> {
-        let zombie = self.zombies.front_mut()?.take();
+    fn pop(&mut self) -> Option<Block> {
+        let block = self.zombies.front_mut()?.take_block();
         self.zombies.pop_front();
-        self.bytes -= zombie.block().size();
-        Some(zombie)
+        self.bytes -= block.size();
+        Some(block)
     }
 }
 
@@ -85,21 +85,30 @@ pub fn accepts(is_kept_by_default: bool) -> bool {
     ACCEPTED.load(Relaxed) >= if is_kept_by_default { DEFAULT_TYPES } else { ALL_TYPES }
 }
 
-/// False if the block is still the caller's to free. May call the host.
+/// The usual case: the queue is full, so the new zombie takes the oldest one's place. Not for use
+/// under a sanitizer. May call the host.
 #[inline(always)]
-pub(super) fn keep(zombie: Zombie) -> bool {
-    let mut quarantine = lock_private(&QUARANTINE);
-    if !quarantine.can_replace_oldest(&zombie) {
-        return keep_in_general(quarantine, zombie);
+pub(super) fn try_keep_fast(block: Block, occupant: Option<Occupant>) -> Result<(), Block> {
+    let mut quarantine = lock(&QUARANTINE);
+    if !quarantine.can_replace_oldest(block.size()) {
+        return Err(block);
     }
-    let oldest = quarantine.waiting.pop();
-    quarantine.waiting.push(zombie);
+    let Queue { zombies, bytes } = &mut quarantine.waiting;
+    let oldest = zombies[0].take_block();
+    *bytes = *bytes - oldest.size() + block.size();
+    zombies[0] = Zombie::new(block, occupant);
+    zombies.rotate_left(1);
+    // The next death frees this one, which has left the cache by now.
+    sys::prefetch(zombies[0].block().range().start as *const u8);
     drop(quarantine);
-    oldest.map(Zombie::free).is_some()
+    oldest.free();
+    Ok(())
 }
 
+/// False if the block is still the caller's to free. May call the host.
 #[inline(never)]
-fn keep_in_general(mut quarantine: Private<'_, Quarantine>, zombie: Zombie) -> bool {
+pub(super) fn keep(zombie: Zombie) -> bool {
+    let mut quarantine = lock_private(&QUARANTINE);
     match quarantine.make_room(&zombie) {
         Ok(true) => {
             quarantine.waiting.push(zombie);
@@ -153,11 +162,10 @@ pub fn empty() {
     shrink_to(lock_private(&QUARANTINE), |_| NOTHING);
     let pop_reported = || {
         let mut quarantine = lock_private(&QUARANTINE);
-        let zombie = quarantine.reported.pop();
-        zombie.inspect(|zombie| quarantine.unlist(zombie))
+        quarantine.reported.pop().inspect(|block| quarantine.unlist(block))
     };
-    while let Some(zombie) = pop_reported() {
-        zombie.free();
+    while let Some(block) = pop_reported() {
+        block.free();
     }
     let mut quarantine = lock_private(&QUARANTINE);
     if quarantine.waiting.zombies.is_empty() {
@@ -270,13 +278,12 @@ impl Quarantine {
         ACCEPTED.store(accepted, Relaxed);
     }
 
-    /// The usual case: the queue is full, and nothing is being checked.
     #[inline(always)]
-    fn can_replace_oldest(&self, zombie: &Zombie) -> bool {
+    fn can_replace_oldest(&self, size: usize) -> bool {
         let Queue { zombies, bytes } = &self.waiting;
         self.addresses.is_none()
             && zombies.front().is_some_and(|oldest| {
-                let with_both = bytes.saturating_add(zombie.block().size());
+                let with_both = bytes.saturating_add(size);
                 (zombies.len() == self.limit.objects || with_both > self.limit.bytes)
                     && with_both - oldest.block().size() <= self.limit.bytes
                     && !oldest.is_checked()
@@ -301,9 +308,9 @@ impl Quarantine {
         }
     }
 
-    fn unlist(&mut self, zombie: &Zombie) {
+    fn unlist(&mut self, block: &Block) {
         if let Some(addresses) = &mut self.addresses {
-            addresses.remove(&!zombie.block().range().start);
+            addresses.remove(&!block.range().start);
         }
     }
 }

@@ -3,7 +3,6 @@
 use std::ffi::c_void;
 use std::ops::Range;
 
-use super::Occupant;
 use super::itanium::WORD;
 use super::types::Type;
 use crate::error::{Error, Status};
@@ -49,6 +48,22 @@ impl Block {
         self.size
     }
 
+    /// Calls the host.
+    #[inline(always)]
+    pub fn free(self) {
+        let Self { address, size, alignment, deallocator } = self;
+        if sanitizers::is_present() {
+            sanitizers::acquire(address);
+        }
+        // SAFETY: promised to `new`, and the block is gone after this.
+        unsafe {
+            match deallocator {
+                Deallocator::Plain(free) => free(address as *mut c_void),
+                Deallocator::Sized(free) => free(address as *mut c_void, size, alignment),
+            }
+        }
+    }
+
     /// Of its aligned words, which are all of an object that has a pointer in it. Never 0.
     ///
     /// # Safety
@@ -62,6 +77,19 @@ impl Block {
     }
 }
 
+/// The object that was in a block.
+#[derive(Clone, Copy)]
+pub struct Occupant {
+    pub handle: Ref,
+    pub death: Death,
+    pub ty: &'static Type,
+    /// Where its counted base class starts in the block, and how much of that a retain reads.
+    pub base: usize,
+    pub base_size: usize,
+    /// A return address in the code that freed it, or 0.
+    pub site: usize,
+}
+
 pub struct Zombie {
     block: Block,
     /// Null if nobody said what was in the block.
@@ -71,21 +99,19 @@ pub struct Zombie {
     pub site: usize,
     /// Of its bytes, if it died under tracking; or 0.
     checksum: u64,
-    base: u32,
 }
 
 impl Zombie {
-    #[inline]
-    pub fn new(block: Block, occupant: Option<&Occupant>) -> Self {
-        let (handle, death) = (Ref::NULL, Death::Forgotten);
-        let empty = Self { block, handle, ty: None, death, site: 0, checksum: 0, base: 0 };
-        let Some(&Occupant { handle, ty, base, site, .. }) = occupant else { return empty };
-        let death = object::death_of(handle);
-        // A deleted object may be known only as its base class, whose size this is not.
-        if death != Death::Forgotten {
-            ty.note_block(empty.block.size, base);
+    #[inline(always)]
+    pub fn new(block: Block, occupant: Option<Occupant>) -> Self {
+        Self {
+            block,
+            handle: occupant.map_or(Ref::NULL, |occupant| occupant.handle),
+            ty: occupant.map(|occupant| occupant.ty),
+            death: occupant.map_or(Death::Forgotten, |occupant| occupant.death),
+            site: occupant.map_or(0, |occupant| occupant.site),
+            checksum: 0,
         }
-        Self { handle, ty: Some(ty), death, site, base: base as u32, ..empty }
     }
 
     #[inline]
@@ -93,34 +119,21 @@ impl Zombie {
         &self.block
     }
 
-    /// From now on a write is noticed under tracking, and AddressSanitizer stops any use but of the
-    /// vtable pointers and the first `base_size` bytes of the base class.
+    /// One in which a write is noticed under tracking. AddressSanitizer stops any use of it but of
+    /// the vtable pointers and of what a retain reads.
     ///
     /// # Safety
     /// The block must be readable until it is freed.
-    #[inline]
-    pub unsafe fn seal(&mut self, base_size: usize) {
-        if object::is_tracking() && !self.handle.is_null() {
-            // SAFETY: the caller's promise.
-            self.checksum = unsafe { self.block.checksum() };
+    #[inline(always)]
+    pub unsafe fn sealed(block: Block, occupant: Option<Occupant>) -> Self {
+        let is_checked = object::is_tracking() && occupant.is_some();
+        // SAFETY: the caller's promise.
+        let checksum = if is_checked { unsafe { block.checksum() } } else { 0 };
+        if let Some(Occupant { ty, base, base_size, .. }) = occupant {
+            poison(block.range(), ty, base, base_size);
         }
-        if sanitizers::is_present() {
-            self.tell_sanitizers(base_size);
-        }
-    }
-
-    #[cold]
-    fn tell_sanitizers(&self, base_size: usize) {
-        if let Some(ty) = self.ty {
-            let (block, base) = (self.block.range(), self.block.address + self.base as usize);
-            sanitizers::poison(block.start, block.len());
-            sanitizers::unpoison(base, base_size);
-            let vtables = ty.parts().iter().map(|part| base.wrapping_add_signed(part.offset));
-            for vtable in vtables.filter(|vtable| block.contains(vtable)) {
-                sanitizers::unpoison(vtable, WORD);
-            }
-        }
-        sanitizers::release(self.block.address);
+        sanitizers::release(block.address);
+        Self { checksum, ..Self::new(block, occupant) }
     }
 
     #[inline]
@@ -137,32 +150,27 @@ impl Zombie {
         }
         sanitizers::unpoison(self.block.address, self.block.size);
         let text = "was written to after it was destroyed; expected a live object";
-        // SAFETY: promised to `seal`, which made the checksum.
+        // SAFETY: promised to `sealed`, which made the checksum.
         (unsafe { self.block.checksum() } != sealed)
             .then(|| Error::new(Status::Stale, text).about(self.handle))
     }
 
     /// Leaves no pointer behind that a leak checker could take for a reference to a later block.
-    #[inline]
-    pub fn take(&mut self) -> Self {
-        let address = std::mem::take(&mut self.block.address);
-        Self { block: Block { address, ..self.block }, ..*self }
-    }
-
-    /// Calls the host.
     #[inline(always)]
-    pub fn free(self) {
-        let Block { address, size, alignment, deallocator } = self.block;
-        if sanitizers::is_present() {
-            sanitizers::acquire(address);
-            self.ty.inspect(|_| sanitizers::unpoison(address, size));
+    pub fn take_block(&mut self) -> Block {
+        if sanitizers::is_present() && self.ty.is_some() {
+            sanitizers::unpoison(self.block.address, self.block.size);
         }
-        // SAFETY: promised to `Block::new`, and the block is gone after this.
-        unsafe {
-            match deallocator {
-                Deallocator::Plain(free) => free(address as *mut c_void),
-                Deallocator::Sized(free) => free(address as *mut c_void, size, alignment),
-            }
-        }
+        Block { address: std::mem::take(&mut self.block.address), ..self.block }
+    }
+}
+
+fn poison(block: Range<usize>, ty: &Type, base: usize, base_size: usize) {
+    let base = block.start + base;
+    sanitizers::poison(block.start, block.len());
+    sanitizers::unpoison(base, base_size);
+    let vtables = ty.parts().iter().map(|part| base.wrapping_add_signed(part.offset));
+    for vtable in vtables.filter(|vtable| block.contains(vtable)) {
+        sanitizers::unpoison(vtable, WORD);
     }
 }

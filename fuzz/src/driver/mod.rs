@@ -31,6 +31,7 @@ mod pools;
 mod scheduler;
 mod threads;
 mod timers;
+mod zombies;
 
 use std::cell::{RefCell, RefMut};
 use std::collections::BTreeMap;
@@ -50,6 +51,7 @@ const PARTS: &[Steps] = &[
     timers::STEPS,
     scheduler::STEPS,
     diagnostics::STEPS,
+    zombies::STEPS,
 ];
 const MAX_DEPTH: usize = 6;
 
@@ -65,6 +67,7 @@ struct Model {
     queues: BTreeMap<tn_ref, timers::Queue>,
     schedulers: BTreeMap<tn_ref, scheduler::Scheduler>,
     marks: Vec<tn_ref>,
+    holds: zombies::Holds,
     /// How many callbacks are running steps.
     depth: usize,
     /// Set while callbacks must only watch.
@@ -75,6 +78,7 @@ impl Model {
     /// Each reference that a pool or a live container or queue has for certain.
     fn held(&self) -> impl Iterator<Item = tn_ref> {
         (self.pools.held())
+            .chain(self.holds.iter().map(|hold| hold.0))
             .chain(living(&self.arrays).flat_map(|(_, array)| array.held()))
             .chain(living(&self.dictionaries).flat_map(|(_, dictionary)| dictionary.held()))
             .chain(living(&self.queues).flat_map(|(_, queue)| queue.held()))
@@ -105,6 +109,7 @@ pub fn run(bytes: &[u8]) {
     }
     // Holders first, since they may form cycles.
     timers::end_all();
+    zombies::end_all();
     arrays::clear_all();
     dictionaries::clear_all();
     pools::reset();

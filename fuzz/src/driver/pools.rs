@@ -119,7 +119,7 @@ fn pick_entry() -> tn_ref {
     if is_borrowed && tn_is_alive(handle) && !input::one_in(8) { TN_NULL } else { handle }
 }
 
-fn note_entry(pool: tn_pool, entry: tn_ref) -> tn_ref {
+pub fn note_entry(pool: tn_pool, entry: tn_ref) -> tn_ref {
     if entry != TN_NULL {
         let level = level_of(pool).unwrap();
         model().thing(entry).unwrap().give_up();

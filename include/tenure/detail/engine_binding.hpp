@@ -49,14 +49,14 @@ public:
         if (tn_autorelease_strict(object.getTenureRef()) != TN_NULL) note_type(object);
     }
 
-    static void change_hold(Base &object, Hold how, const void *place) noexcept {
+    /// False if the object is dead.
+    static bool change_hold(Base &object, Hold how, const void *place) noexcept {
         const tn_ref handle = object.getTenureRef();
-        if (how == Hold::drop) {
-            tn_let_go(handle, place);
-        } else if (tn_hold(handle, place) == TN_OK) {
-            note_type(object);
-            if (how == Hold::adopt) tn_release(handle);
-        }
+        if (how == Hold::drop) return tn_let_go(handle, place) == TN_OK;
+        if (tn_hold(handle, place) != TN_OK) return false;
+        note_type(object);
+        if (how == Hold::adopt) tn_release(handle);
+        return true;
     }
 
 private:

@@ -24,10 +24,11 @@ enum class Hold {
 
 template <class Base>
 struct Holds {
-    /// `place` is the container's address. A null element is skipped.
+    /// `place` is the container's address. A null element is skipped. False if the element is
+    /// dead, which has been reported.
     template <class T>
-    static void change(Hold how, T *element, const void *place) {
-        if (element) apply(how, const_cast<typename std::remove_cv<T>::type *>(element), place, 0);
+    static bool change(Hold how, T *element, const void *place) {
+        return !element || apply(how, const_cast<typename std::remove_cv<T>::type *>(element), place, 0);
     }
 
     /// After the elements of one container have moved to another, which was empty.
@@ -36,15 +37,16 @@ struct Holds {
 private:
     template <class T>
     static auto apply(Hold how, T *element, const void *place, int) -> typename std::enable_if<
-        std::is_same<decltype(&T::release), void (Base::*)()>::value>::type {
-        static_cast<Base *>(element)->changeHold(how, place);
+        std::is_same<decltype(&T::release), void (Base::*)()>::value, bool>::type {
+        return static_cast<Base *>(element)->changeHold(how, place);
     }
 
     // A class with a `retain` and `release` of its own expects its containers to call them.
     template <class T>
-    static void apply(Hold how, T *element, const void *, long) {
+    static bool apply(Hold how, T *element, const void *, long) {
         if (how == Hold::take) element->retain();
         if (how == Hold::drop) element->release();
+        return true;
     }
 };
 

@@ -87,13 +87,13 @@ public:
         return keys_where([value](V each) { return each == value; });
     }
 
-    /// Replaces any entry with that key.
+    /// Replaces any entry with that key, unless the value is dead already.
     template <class Key = K>
     void insert(const Key &key, V value) {
         Engine::require(value != nullptr, "a Map got a null value");
         // The key may live in the entry that goes, or in its value.
         K copied(key);
-        change(Hold::take, value);
+        if (!change(Hold::take, value)) return;
         erase(copied);
         _data.emplace(std::move(copied), value);
     }
@@ -132,7 +132,7 @@ protected:
     Table _data;
 
 private:
-    void change(Hold how, V value) { Holds<typename Engine::Base>::change(how, value, this); }
+    bool change(Hold how, V value) { return Holds<typename Engine::Base>::change(how, value, this); }
 
     void change_all(Hold how) {
         for (const auto &entry : _data) change(how, entry.second);

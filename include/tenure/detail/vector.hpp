@@ -15,6 +15,7 @@ namespace detail {
 
 /// A destructor may look at the vector that is letting go of it, so each method keeps the engines'
 /// order: those that go by position release first, and those that go by value remove first.
+/// An element that is dead already is not added, so that the engine does not go on using it.
 template <class T, class Engine>
 class HoldingVector {
     using Items = std::vector<T>;
@@ -84,8 +85,7 @@ public:
     }
 
     void pushBack(T element) {
-        _data.push_back(given(element));
-        change(Hold::take, element);
+        insert(size(), element);
     }
 
     // By index, since `other` may be this vector.
@@ -97,12 +97,12 @@ public:
     void insert(Size index, T element) {
         Engine::require(index >= 0 && index <= size(), "Vector::insert got an index out of range");
         _data.insert(begin() + index, given(element));
-        change(Hold::take, element);
+        if (!change(Hold::take, element)) _data.erase(begin() + index);
     }
 
     // The new one is held first, since it may be the old one.
     void replace(Size index, T element) {
-        change(Hold::take, given(element));
+        if (!change(Hold::take, given(element))) return;
         change(Hold::drop, at(index));
         begin()[index] = element;
     }
@@ -162,7 +162,7 @@ private:
         return index;
     }
 
-    void change(Hold how, T element) { Holds<typename Engine::Base>::change(how, element, this); }
+    bool change(Hold how, T element) { return Holds<typename Engine::Base>::change(how, element, this); }
 
     void remove(iterator position) {
         const T element = *position;

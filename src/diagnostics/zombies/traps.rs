@@ -14,8 +14,8 @@ use crate::fallible::{try_box, try_collect};
 use crate::host::call_out;
 use crate::object;
 
-/// A vtable's length cannot be read. cocos2d-x's largest class has about 350 functions.
-const FUNCTIONS: usize = 1024;
+/// A vtable's length cannot be read. cocos2d-x's largest class has about 250 functions.
+const FUNCTIONS: usize = 512;
 
 /// Points the vtable pointers of the object whose counted base is at `base` in `block` at traps.
 ///

@@ -88,6 +88,20 @@ void a_release_of_a_held_reference_is_refused() {
     CHECK(node->getReferenceCount() == 3);
 }
 
+void a_dead_element_is_reported_and_left_out() {
+    Node alive, *dead = new Sprite;
+    dead->release();
+    Vector<Node *> vector{&alive};
+    vector.pushBack(dead);
+    CHECK_ERROR(TN_ERROR_STALE, "cocos2d::Sprite");
+    vector.replace(0, dead);
+    CHECK_ERROR(TN_ERROR_STALE, "cocos2d::Sprite");
+    Map<int, Node *> map;
+    map.insert(1, dead);
+    CHECK_ERROR(TN_ERROR_STALE, "cocos2d::Sprite");
+    CHECK(vector.equals({&alive}) && map.empty());
+}
+
 void a_class_with_its_own_release_gets_the_call() {
     struct Audited : Ref {
         void retain() { calls++; }
@@ -164,6 +178,7 @@ void run() {
     RUN(a_map_holds_each_value_once);
     RUN(a_pointer_holds_its_object);
     RUN(a_release_of_a_held_reference_is_refused);
+    RUN(a_dead_element_is_reported_and_left_out);
     RUN(a_class_with_its_own_release_gets_the_call);
     RUN(cycles_through_members_need_no_lister);
     RUN(a_container_beside_an_object_is_not_in_it);

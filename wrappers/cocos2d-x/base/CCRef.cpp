@@ -115,8 +115,8 @@ Ref *Ref::autorelease() {
 
 unsigned int Ref::getReferenceCount() const { return tn_retain_count(getTenureRef()); }
 
-void Ref::changeHold(tenure::detail::Hold how, const void *place) {
-    Binding::change_hold(*this, how, place);
+bool Ref::changeHold(tenure::detail::Hold how, const void *place) {
+    return Binding::change_hold(*this, how, place);
 }
 
 void Ref::moveHolds(const void *from, const void *to) { tn_move_holds(from, to); }

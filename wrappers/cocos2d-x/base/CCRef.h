@@ -77,7 +77,7 @@ public:
     unsigned int getReferenceCount() const;
 
     // For Vector, Map and RefPtr.
-    void changeHold(tenure::detail::Hold how, const void *place);
+    bool changeHold(tenure::detail::Hold how, const void *place);
     static void moveHolds(const void *from, const void *to);
 
     // Reports the live objects by type, with their histories if they are tracked, to tenure's

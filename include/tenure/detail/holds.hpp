@@ -28,7 +28,8 @@ struct Holds {
     /// dead, which has been reported.
     template <class T>
     static bool change(Hold how, T *element, const void *place) {
-        return !element || apply(how, const_cast<typename std::remove_cv<T>::type *>(element), place, 0);
+        return !element ||
+               apply(how, const_cast<typename std::remove_cv<T>::type *>(element), place, 0);
     }
 
     /// After the elements of one container have moved to another, which was empty.
@@ -36,8 +37,9 @@ struct Holds {
 
 private:
     template <class T>
-    static auto apply(Hold how, T *element, const void *place, int) -> typename std::enable_if<
-        std::is_same<decltype(&T::release), void (Base::*)()>::value, bool>::type {
+    static auto apply(Hold how, T *element, const void *place, int) ->
+        typename std::enable_if<std::is_same<decltype(&T::release), void (Base::*)()>::value,
+                                bool>::type {
         return static_cast<Base *>(element)->changeHold(how, place);
     }
 

@@ -132,7 +132,9 @@ protected:
     Table _data;
 
 private:
-    bool change(Hold how, V value) { return Holds<typename Engine::Base>::change(how, value, this); }
+    bool change(Hold how, V value) {
+        return Holds<typename Engine::Base>::change(how, value, this);
+    }
 
     void change_all(Hold how) {
         for (const auto &entry : _data) change(how, entry.second);

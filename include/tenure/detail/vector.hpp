@@ -84,9 +84,7 @@ public:
         return found == end() ? -1 : static_cast<Size>(found - begin());
     }
 
-    void pushBack(T element) {
-        insert(size(), element);
-    }
+    void pushBack(T element) { insert(size(), element); }
 
     // By index, since `other` may be this vector.
     void pushBack(const HoldingVector &other) {
@@ -162,7 +160,9 @@ private:
         return index;
     }
 
-    bool change(Hold how, T element) { return Holds<typename Engine::Base>::change(how, element, this); }
+    bool change(Hold how, T element) {
+        return Holds<typename Engine::Base>::change(how, element, this);
+    }
 
     void remove(iterator position) {
         const T element = *position;

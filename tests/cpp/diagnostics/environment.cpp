@@ -1,5 +1,6 @@
 // Makes no set-up call; tests/cpp/diagnostics/check runs it under each setting.
 #include <tenure.h>
+#include <tenure/object.hpp>
 
 #include <cstdio>
 #include <cstdlib>
@@ -34,7 +35,20 @@ __attribute__((noinline)) static tn_timer start_respawn(tn_ref queue, tn_ref tar
     return tn_timer_start(queue, &spec);
 }
 
+struct Ghost : tenure::Object {
+    virtual void haunt() {}
+    volatile int rattles = 0;
+};
+
+static Ghost *dead_ghost() {
+    Ghost *volatile ghost = new Ghost;
+    ghost->release();
+    return ghost;
+}
+
 int main() {
+    if (is_asked("call")) dead_ghost()->haunt();
+    if (is_asked("write")) dead_ghost()->rattles = 1;
     cache.kept = tn_object_alloc(tn_class_create("Cached", 0, nullptr), 1);
     if (is_asked("timer")) {
         const tn_ref monster = tn_object_alloc(tn_class_create("Monster", 0, nullptr), 1);

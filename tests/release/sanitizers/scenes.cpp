@@ -62,6 +62,19 @@ void report() {
     in_turn([] { tn_report_live(TN_NULL, nullptr, nullptr); }, [&] { request = nullptr; });
 }
 
+// The library reports the calls that it can, and ASan the field.
+void zombie_field() {
+    struct Coin : cocos2d::Ref {
+        virtual int worth() { return value; }
+        int value = 5;
+    };
+    Coin *coin = new Coin;
+    coin->release();
+    coin->retain();
+    total = coin->worth();
+    total = coin->value;
+}
+
 void leaked_object() { CHECK((new Request)->retain_count() == 1); }
 
 // A pool has had it, and the retain that was meant to outlast the pool is never balanced.
@@ -107,6 +120,8 @@ int main(int argc, char **argv) {
         std::thread(report).join();
     else if (asked("leaked_object"))
         std::thread(leaked_object).join();
+    else if (asked("zombie_field"))
+        zombie_field();
     else if (asked("leaked_ref"))
         std::thread(leaked_ref).join();
     else if (asked("held"))

@@ -96,7 +96,7 @@ fn report() {
     }
     // No object is of a class that is listed here, so the model's count stands.
     let (ignored, refusal) =
-        input::choose(&[(c"0", NONE), (c"No,such::*", NONE), (c"1", calls::INVALID)]);
+        input::choose(&[(c"0", NONE), (c"Nothing,such::*", NONE), (c"1", calls::INVALID)]);
     calls::status(refusal, || ffi!(tn_leaks_ignore(ignored.as_ptr())));
     let is_written = calls::status(faults, || match choice {
         0 => ffi!(tn_report_leaks(since, Some(write), context, &raw mut found)),

@@ -84,6 +84,10 @@ fn report() {
         reenter();
         assert!(ffi!(CStr::from_ptr(text)).to_str().is_ok_and(|text| !text.ends_with('\n')));
     }
+    // No object is of a class that is listed here, so the model's count stands.
+    let (ignored, refusal) =
+        input::choose(&[(c"0", NONE), (c"Nothing,such::*", NONE), (c"1", calls::INVALID)]);
+    calls::status(refusal, || ffi!(tn_leaks_ignore(ignored.as_ptr())));
     let (alive, mut found, context) = (alive_from(0).len(), 0, null_mut());
     let since = if input::one_in(8) { objects::pick_badly() } else { TN_NULL };
     let faults = (calls::STALE | calls::WRONG_KIND).when(since != TN_NULL);
@@ -94,10 +98,6 @@ fn report() {
         calls::tolerate(allowed, || ffi!(tn_report_history(thing, Some(write), context)));
         return;
     }
-    // No object is of a class that is listed here, so the model's count stands.
-    let (ignored, refusal) =
-        input::choose(&[(c"0", NONE), (c"Nothing,such::*", NONE), (c"1", calls::INVALID)]);
-    calls::status(refusal, || ffi!(tn_leaks_ignore(ignored.as_ptr())));
     let is_written = calls::status(faults, || match choice {
         0 => ffi!(tn_report_leaks(since, Some(write), context, &raw mut found)),
         1 => ffi!(tn_report_cycles(since, Some(write), context, &raw mut found)),

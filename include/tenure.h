@@ -332,6 +332,13 @@ size_t tn_live_count(void);
  */
 tn_status tn_disown(tn_ref ref);
 
+/**
+ * From any thread: whether the caller may use a container, queue or scheduler. Like any use, it
+ * makes the caller the owner if there is none. Quiet false if another thread is, in which case a
+ * post can still reach it.
+ */
+bool tn_try_claim(tn_ref ref);
+
 /* ================================================================================================
  * Autorelease pools
  *
@@ -494,6 +501,9 @@ bool tn_array_index_of(tn_ref array, tn_ref element, size_t *index);
 
 /**
  * Makes room for `capacity` elements in all, so that appending up to there needs no memory.
+ *
+ * Removals give spare memory back, but never the room that this call or `tn_array_clear` has
+ * promised. A `capacity` of 0 ends those promises.
  */
 tn_status tn_array_reserve(tn_ref array, size_t capacity);
 
@@ -541,7 +551,8 @@ tn_status tn_array_remove_unordered_at(tn_ref array, size_t index);
 bool tn_array_remove_unordered(tn_ref array, tn_ref element);
 
 /**
- * Removes every element, then releases them in order. The array keeps its capacity.
+ * Removes every element, then releases them in order. The array keeps its capacity, until
+ * `tn_array_reserve` is given 0.
  */
 tn_status tn_array_clear(tn_ref array);
 
@@ -583,6 +594,47 @@ tn_status tn_array_for_each(tn_ref array, tn_visitor visit, void *context);
  * rest keep their marks.
  */
 tn_status tn_array_for_each_marked(tn_ref array, tn_visitor visit, void *context);
+
+/**
+ * Visits the elements in the array's order.
+ */
+#define TN_PASS_IN_ORDER 0
+
+/**
+ * Visits the elements that `tn_array_for_each_marked` would.
+ */
+#define TN_PASS_MARKED 1
+
+/**
+ * Visits the elements type by type, so that the processor predicts the calls.
+ */
+#define TN_PASS_ANY_ORDER 2
+
+/**
+ * Gets an element's data. Returning false stops the pass.
+ */
+typedef bool (*tn_data_visitor)(void *context, void *data);
+
+/**
+ * Gives one number for all objects of a type, such as the address of their table of virtual
+ * functions. An array keeps the answers until it is edited, and a wrong one costs only time.
+ */
+typedef size_t (*tn_classifier)(void *data);
+
+/**
+ * A pass for a language that has objects and methods of its own. `visit` gets the data of each
+ * element that responds to `selector`, which is how you know your own, and the rest are skipped
+ * quietly. The method itself is not called. The data of a long array is fetched ahead of its turn.
+ *
+ * `mode` is one of `TN_PASS_*`. For `TN_PASS_ANY_ORDER`, `type_of` tells the types of those same
+ * elements; if it is NULL, their classes do.
+ */
+tn_status tn_array_for_each_data(tn_ref array,
+                                 uint32_t mode,
+                                 tn_selector selector,
+                                 tn_classifier type_of,
+                                 tn_data_visitor visit,
+                                 void *context);
 
 /**
  * A pass that sends `selector` to each element. An element that lacks the method is reported and
@@ -664,7 +716,8 @@ tn_ref tn_dictionary_create(void);
 size_t tn_dictionary_count(tn_ref dictionary);
 
 /**
- * Makes room for `capacity` keys in all.
+ * Makes room for `capacity` keys in all. Removing and clearing give spare memory back, but never
+ * the room that was reserved. A `capacity` of 0 gives that up.
  */
 tn_status tn_dictionary_reserve(tn_ref dictionary, size_t capacity);
 
@@ -725,6 +778,36 @@ tn_status tn_dictionary_for_each(tn_ref dictionary, tn_dictionary_visitor visit,
  * that key is removed.
  */
 tn_ref tn_dictionary_next(tn_ref dictionary, uint64_t *cursor, struct tn_dictionary_key *key);
+
+/* ================================================================================================
+ * Passes without a callback
+ *
+ * Your own loop takes the elements of an array or a dictionary one at a time, by the rules of
+ * `tn_array_for_each`. This suits a language's `for` statement, whose body cannot be a callback.
+ * ================================================================================================ */
+
+/**
+ * An open pass of one container. 0 is no pass.
+ */
+typedef uint64_t tn_pass;
+
+/**
+ * Starts a pass over an array or a dictionary, which runs until `tn_pass_end`. So long it retains
+ * the container, keeps what is removed from it, and makes `tn_disown` fail.
+ */
+tn_pass tn_pass_begin(tn_ref container);
+
+/**
+ * The next element or value, borrowed. Quiet `TN_NULL` when none is left. `key` may be NULL, and an
+ * array leaves it alone. A dictionary stores the key there, whose bytes last until the pass ends.
+ */
+tn_ref tn_pass_next(tn_ref container, tn_pass pass, struct tn_dictionary_key *key);
+
+/**
+ * Ends a pass, whether or not elements are left. Passes may end in any order. One that is not open
+ * on this container is `TN_ERROR_STALE`.
+ */
+tn_status tn_pass_end(tn_ref container, tn_pass pass);
 
 /* ================================================================================================
  * Timers

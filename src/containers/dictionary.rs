@@ -4,7 +4,10 @@ use std::hash::{BuildHasher, RandomState};
 
 use hashbrown::HashTable;
 
+use super::capacity::Promised;
 use super::pass::{Container, Pass, Tombstone, Tombstones, check_room};
+use super::pull::{OpenPasses, Pullable};
+use super::skips::Skips;
 use crate::error::Result;
 use crate::fallible::try_collect;
 use crate::host::call_out;
@@ -92,6 +95,8 @@ pub struct Dictionary {
     entries: Vec<Pair>,
     /// Only tombstones lie before this position.
     start: usize,
+    /// The tombstones and forgotten values that iteration has met.
+    skips: Skips,
     /// The positions of the entries that are not tombstones.
     table: HashTable<u32>,
     /// Seeded, because keys may come from the network.
@@ -102,6 +107,30 @@ pub struct Dictionary {
     tombstones: Tombstones,
     /// The values that were replaced during a pass.
     replaced: Vec<Ref>,
+    open_passes: OpenPasses<Self>,
+    promised: Promised,
+}
+
+/// What a pass has still to visit.
+#[derive(Clone, Copy)]
+pub struct Cursor {
+    next: usize,
+    end: usize,
+    /// Values that were stored later than this wait for the next pass.
+    began_at: u64,
+}
+
+impl Cursor {
+    fn advance<'a>(&mut self, entries: &'a [Pair], skips: &mut Skips) -> Option<(Key<'a>, Ref)> {
+        loop {
+            let position = skips.find(self.next, self.end, |at| entries[at].is_usable())?;
+            self.next = position + 1;
+            let entry = &entries[position];
+            if entry.stored_at <= self.began_at {
+                return Some((entry.key.get(), entry.value));
+            }
+        }
+    }
 }
 
 /// An entry's place, good until the next edit.
@@ -126,9 +155,17 @@ impl Dictionary {
         self.entries[position].value
     }
 
-    /// Makes room for `capacity` keys in all.
+    /// Makes room for `capacity` keys in all, and keeps it.
     pub fn reserve(&mut self, capacity: usize) -> Result<()> {
-        let more = capacity.saturating_sub(self.count());
+        self.make_room(capacity.saturating_sub(self.count()))?;
+        self.promised.reserve(capacity);
+        if capacity == 0 && self.passes == 0 {
+            self.tidy();
+        }
+        Ok(())
+    }
+
+    fn make_room(&mut self, more: usize) -> Result<()> {
         check_room(self.entries.len(), more)?;
         self.entries.try_reserve(more)?;
         Ok(self.table.try_reserve(more, |&position| self.entries[position as usize].hash)?)
@@ -139,7 +176,7 @@ impl Dictionary {
         if let Some(position) = self.find_hashed(key, hash) {
             return self.replace(position, value);
         }
-        self.reserve(self.count() + 1)?;
+        self.make_room(1)?;
         let key = StoredKey::new(key)?;
         object::hold(value, Holder::Container)?;
         self.clock += 1;
@@ -158,6 +195,7 @@ impl Dictionary {
         object::hold(value, Holder::Container)?;
         self.clock += 1;
         entry.stored_at = self.clock;
+        self.skips.reopen(position);
         let old = std::mem::replace(&mut entry.value, value);
         if self.passes == 0 {
             return Ok(Some(old));
@@ -182,11 +220,31 @@ impl Dictionary {
     }
 
     /// The first live entry that was added after `cursor`, with the cursor that follows it.
-    pub fn next(&self, cursor: u64) -> Option<(u64, Key<'_>, Ref)> {
-        let entries = &self.entries[self.start..];
-        let later = &entries[entries.partition_point(|entry| entry.added_at <= cursor)..];
-        let entry = later.iter().find(|entry| entry.is_usable())?;
+    pub fn next(&mut self, cursor: u64) -> Option<(u64, Key<'_>, Ref)> {
+        let Self { entries, skips, start, .. } = self;
+        let from = entries.partition_point(|entry| entry.added_at <= cursor).max(*start);
+        let entry = &entries[skips.find(from, entries.len(), |at| entries[at].is_usable())?];
         Some((entry.added_at, entry.key.get(), entry.value))
+    }
+
+    /// The next key and value of an open pass.
+    pub fn pull(&mut self, pass: u64) -> Result<Option<(Key<'_>, Ref)>> {
+        Ok(self.open_passes.cursor(pass)?.advance(&self.entries, &mut self.skips))
+    }
+
+    /// Moves the entries to memory with room for `room`, and drops the tombstones on the way.
+    #[cold]
+    fn shrink(&mut self, room: usize) -> Result<()> {
+        let (mut entries, mut table) = (Vec::<Pair>::new(), HashTable::new());
+        entries.try_reserve_exact(room)?;
+        table.try_reserve(room, |&position: &u32| entries[position as usize].hash)?;
+        entries.extend(self.entries.drain(..).filter(|entry| !entry.is_removed()));
+        for (position, entry) in (0..).zip(&entries) {
+            table.insert_unique(entry.hash, position, |&position| entries[position as usize].hash);
+        }
+        (self.entries, self.table) = (entries, table);
+        (self.start, self.skips) = Default::default();
+        Ok(())
     }
 
     fn compact(&mut self) {
@@ -197,7 +255,19 @@ impl Dictionary {
             }
         }
         self.entries.retain(|entry| !entry.is_removed());
-        self.start = 0;
+        (self.start, self.skips) = Default::default();
+    }
+}
+
+impl Pullable for Dictionary {
+    type Cursor = Cursor;
+
+    fn open_passes(&mut self) -> &mut OpenPasses<Self> {
+        &mut self.open_passes
+    }
+
+    fn cursor(&self) -> Result<Cursor> {
+        Ok(Cursor { next: self.start, end: self.entries.len(), began_at: self.clock })
     }
 }
 
@@ -209,14 +279,10 @@ pub fn for_each<K>(
     mut visit: impl FnMut(K, Ref) -> bool,
 ) -> Result<()> {
     let pass = Pass::<Dictionary>::begin(dictionary)?;
-    let (positions, began_at) = {
-        let dictionary = pass.state();
-        (dictionary.start..dictionary.entries.len(), dictionary.clock)
-    };
-    let due = positions.filter_map(|position| {
-        let entry = &pass.state().entries[position];
-        (entry.stored_at <= began_at && entry.is_usable())
-            .then(|| (describe(entry.key.get()), entry.value))
+    let mut cursor = pass.state().cursor()?;
+    let due = std::iter::from_fn(|| {
+        let Dictionary { entries, skips, .. } = &mut *pass.state();
+        cursor.advance(entries, skips).map(|(key, value)| (describe(key), value))
     });
     for (key, value) in due {
         if !call_out(|| visit(key, value)) {
@@ -240,6 +306,11 @@ impl Container for Dictionary {
     }
 
     fn tidy(&mut self) {
+        self.replaced = Vec::new();
+        if let Some(room) = self.promised.smaller_room(self.count(), self.entries.capacity()) {
+            // With no memory to move to, it stays where it is.
+            let _ = self.shrink(room);
+        }
         if self.entries.len() > 2 * self.count() {
             self.compact();
         }

@@ -5,7 +5,8 @@
 //! - A container holds one reference to each element, which the host cannot release.
 //! - While a pass runs, a container's entries never move. A removed entry stays as a tombstone and
 //!   a new one goes at the end, so a pass is only a list of positions.
-//! - Removing never needs memory.
+//! - Removing never needs memory. It gives memory back once three quarters of the room is spare,
+//!   except for room that the host was promised.
 //!
 //! # The states of an entry
 //!
@@ -15,7 +16,10 @@
 //! | Tombstone | No | Until the outermost pass ends | The tidying that follows that pass |
 
 pub mod array;
+mod capacity;
 pub mod dictionary;
 mod pass;
+pub mod pull;
+mod skips;
 
 pub use pass::{Container, edit, remove_found};

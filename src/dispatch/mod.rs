@@ -1,27 +1,36 @@
 //! Selectors and their methods.
 //!
-//! Each selector has a flat row, indexed by class, with inheritance already resolved. A pass takes
-//! the row once and then pays one indexed load for each element's own override.
+//! Each selector has a table of the classes that define a method for it. A class that inherits one
+//! joins the table when it first uses it, so memory follows what is defined and used. A pass takes
+//! the table's row once and then pays one look-up for each element's own override.
 //!
 //! # Ground rules
 //!
-//! - Readers take no lock, so rows and methods are never freed. Writers share one lock.
+//! - Readers need no lock, so tables and methods are never freed. Writers share one lock.
+//! - A reader that has found an inherited method copies it into the table only if that lock is free
+//!   and there is memory. So a send never waits and never fails for either.
 //! - A method may be replaced at any time, but is never taken away.
 //! - A send does not use `host::call_out`. A caller that goes on to report something does.
 
 mod interned;
+mod method;
+mod table;
 
-use std::ffi::{CStr, c_void};
+use std::ffi::CStr;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{Acquire, Release};
 
 use self::interned::{Interned, Keyed};
-use crate::directory::{Directory, Published, zeroed_slice};
+pub use self::method::Method;
+pub use self::table::Row;
+use self::table::{Origin, Table};
+use crate::directory::{Directory, Published};
 use crate::error::{Error, Result, Status};
 use crate::fallible::{try_box, try_collect, try_copy};
 use crate::host::{Context, HostFn};
 use crate::object::{self, Class, ClassId, Ref};
 use crate::sync::{Mutex, lock_private};
-
-pub type MethodFn = unsafe extern "C" fn(*mut c_void, u64, *mut c_void, *mut c_void) -> i64;
+use crate::sys::sanitizers::Unchecked;
 
 type Selectors = Directory<Published<Selector>, { 1 << 10 }, { 1 << 10 }>;
 
@@ -29,8 +38,7 @@ static SELECTORS: Selectors = Directory::new();
 static DEFINITIONS: Mutex<Definitions> = Mutex::new(Definitions {
     selectors: Interned::new(),
     methods: Interned::new(),
-    classes: Vec::new(),
-    outgrown: Vec::new(),
+    children: Vec::new(),
 });
 
 /// What only writers need.
@@ -39,71 +47,15 @@ struct Definitions {
     /// Shared between equal definitions, so that swapping methods back and forth costs no memory.
     methods: Interned<Method>,
     /// Indexed by class.
-    classes: Vec<Relatives>,
-    /// Kept so that leak checkers see them as reachable.
-    outgrown: Vec<&'static Row>,
-}
-
-#[derive(Default)]
-struct Relatives {
-    children: Vec<ClassId>,
-    /// Those that the class defines itself, by id.
-    own_selectors: Vec<&'static Selector>,
-}
-
-impl Relatives {
-    fn find_own(&self, selector: &Selector) -> Result<usize, usize> {
-        self.own_selectors.binary_search_by_key(&selector.id, |own| own.id)
-    }
-}
-
-pub struct Method {
-    pub function: MethodFn,
-    pub context: Context,
-}
-
-impl Keyed for Method {
-    type Key<'a> = (usize, Context);
-
-    fn key<'a>(&self) -> Self::Key<'a> {
-        (self.function as usize, self.context)
-    }
-}
-
-impl Method {
-    /// # Safety
-    /// `data` must be that of the live object `handle`, whose class has this method, and
-    /// `argument` what the host gave for it. Hold no lock and no borrow.
-    #[inline(always)]
-    pub unsafe fn call(&self, handle: Ref, data: *mut c_void, argument: Context) -> i64 {
-        // SAFETY: the caller's promise.
-        unsafe { (self.function)(self.context.0, handle.0, data, argument.0) }
-    }
-}
-
-/// One selector's method for each class. A row that has been outgrown is emptied.
-#[derive(Clone, Copy)]
-pub struct Row(&'static [Published<Method>]);
-
-impl Row {
-    /// An answer is always current. `None` is not final: ask `Selector::method`.
-    #[inline(always)]
-    pub fn get(self, class: ClassId) -> Option<&'static Method> {
-        self.0.get(class.0 as usize)?.get()
-    }
-
-    /// Like `get`, if `other` has a method too. In a loop, one bounds check serves for both.
-    #[inline(always)]
-    pub fn get_if_also_in(self, other: Self, class: ClassId) -> Option<&'static Method> {
-        let length = self.0.len().min(other.0.len());
-        Self(&other.0[..length]).get(class).and_then(|_| Self(&self.0[..length]).get(class))
-    }
+    children: Vec<Vec<ClassId>>,
 }
 
 pub struct Selector {
     pub id: u32,
     pub name: &'static CStr,
-    row: Published<Row>,
+    table: Published<Table>,
+    /// Counts the changes that can mislead a walk up the classes: a definition, or a new table.
+    version: AtomicUsize,
 }
 
 impl Keyed for Selector {
@@ -128,7 +80,8 @@ impl Selector {
         let place = SELECTORS.get_or_make(id)?;
         let selector = selectors.add(|| {
             let name = try_copy(name.to_bytes_with_nul())?;
-            let selector = Box::leak(try_box(Self { id, name: c"", row: Published::empty() })?);
+            let (table, version) = (Published::empty(), AtomicUsize::new(0));
+            let selector = Box::leak(try_box(Self { id, name: c"", table, version })?);
             selector.name = CStr::from_bytes_until_nul(Box::leak(name)).unwrap_or_default();
             Ok(selector)
         })?;
@@ -146,19 +99,56 @@ impl Selector {
 
     #[inline(always)]
     pub fn row(&self) -> Row {
-        self.row.get().copied().unwrap_or(Row(&[]))
+        self.table().row
+    }
+
+    #[inline(always)]
+    fn table(&self) -> &'static Table {
+        self.table.get().unwrap_or(&table::EMPTY)
     }
 
     /// The method as of now, inherited or not.
     #[inline]
     pub fn method(&self, class: ClassId) -> Option<&'static Method> {
+        self.row().get(class).or_else(|| self.inherit(class))
+    }
+
+    #[cold]
+    fn inherit(&self, class: ClassId) -> Option<&'static Method> {
+        let method = self.nearest_method(class)?;
+        // As `lock_private` does.
+        let _unchecked = Unchecked::begin();
+        if let Ok(_writing) = DEFINITIONS.try_lock()
+            && !self.row().has(class)
+            && let Ok(table) = self.table_with_room_for(class)
+        {
+            // Looked up again, since a definition may have come before the lock was taken.
+            table.put(class, self.nearest_method(class)?, Origin::Inherited);
+        }
+        Some(method)
+    }
+
+    fn nearest_method(&self, class: ClassId) -> Option<&'static Method> {
         loop {
-            let row = self.row();
-            let method = row.get(class);
-            if method.is_some() || std::ptr::eq(row.0, self.row().0) || self.row().0.is_empty() {
+            let (version, row) = (self.version.load(Acquire), self.row());
+            let method = class.get()?.lineage().find_map(|ancestor| row.get(ancestor.id));
+            if self.version.load(Acquire) == version {
                 return method;
             }
         }
+    }
+
+    /// The caller has the writers' lock.
+    fn table_with_room_for(&self, class: ClassId) -> Result<&'static Table> {
+        let old = self.table();
+        if old.has_room_for(class) {
+            return Ok(old);
+        }
+        let larger = old.doubled()?;
+        self.table.set(Some(larger));
+        self.version.fetch_add(1, Release);
+        old.retire();
+        Ok(larger)
     }
 
     #[cold]
@@ -200,16 +190,15 @@ impl Selector {
     /// The method must accept any object of `class` or below it, for as long as the process lives.
     pub unsafe fn define(&'static self, class: &Class, method: Method) -> Result<()> {
         let definitions = &mut *lock_private(&DEFINITIONS);
-        let heirs = definitions.heirs(class.id, self)?;
-        let row = definitions.widen(self, heirs.iter().copied().max().unwrap_or(class.id))?;
+        let heirs = definitions.heirs(class.id, self.table())?;
         let method = definitions.intern(method)?;
-        let relatives = &mut definitions.classes[class.id.0 as usize];
-        relatives.own_selectors.try_reserve(1)?;
+        let table = self.table_with_room_for(class.id)?;
 
-        if let Err(place) = relatives.find_own(self) {
-            relatives.own_selectors.insert(place, self);
+        table.put(class.id, method, Origin::Own);
+        for heir in heirs.into_iter().skip(1).filter(|&heir| table.row.has(heir)) {
+            table.put(heir, method, Origin::Inherited);
         }
-        heirs.iter().for_each(|heir| row.0[heir.0 as usize].set(Some(method)));
+        self.version.fetch_add(1, Release);
         Ok(())
     }
 }
@@ -219,64 +208,34 @@ pub fn create_class(name: &CStr, parent: ClassId, destructor: Option<HostFn>) ->
     Class::create(name, parent, destructor, add_class)
 }
 
-/// Gives a class that is about to be published its parent's methods.
+/// Lists a class that is about to be published among its parent's children.
 fn add_class(class: ClassId, parent: Option<&Class>) -> Result<()> {
-    let definitions = &mut *lock_private(&DEFINITIONS);
+    let children = &mut lock_private(&DEFINITIONS).children;
     let count = class.0 as usize + 1;
-    definitions.classes.try_reserve(count - definitions.classes.len())?;
-    definitions.classes.resize_with(count, Relatives::default);
-    let Some(parent) = parent else { return Ok(()) };
-
-    let mut inherited = Vec::new();
-    for ancestor in parent.lineage() {
-        let selectors = &definitions.classes[ancestor.id.0 as usize].own_selectors;
-        inherited.try_reserve(selectors.len())?;
-        inherited.extend_from_slice(selectors);
-    }
-    inherited.iter().try_for_each(|selector| definitions.widen(selector, class).map(drop))?;
-    let children = &mut definitions.classes[parent.id.0 as usize].children;
-    children.try_reserve(1)?;
-
-    children.push(class);
-    for row in inherited.iter().map(|selector| selector.row()) {
-        row.0[class.0 as usize].set(row.get(parent.id));
+    children.try_reserve(count - children.len())?;
+    children.resize_with(count, Vec::new);
+    if let Some(parent) = parent {
+        let siblings = &mut children[parent.id.0 as usize];
+        siblings.try_reserve(1)?;
+        siblings.push(class);
     }
     Ok(())
 }
 
 impl Definitions {
-    /// `class`, and the classes below it that get `selector` from it.
-    fn heirs(&self, class: ClassId, selector: &Selector) -> Result<Vec<ClassId>> {
+    /// `class`, and then the classes below it that may have a copy of its method in `table`.
+    fn heirs(&self, class: ClassId, table: &Table) -> Result<Vec<ClassId>> {
         let mut heirs = try_collect([class].into_iter())?;
         let mut next = 0;
-        while let Some(heir) = heirs.get(next) {
-            let children = &self.classes[heir.0 as usize].children;
+        while table.has_inherited()
+            && let Some(heir) = heirs.get(next)
+        {
+            let children = &self.children[heir.0 as usize];
             heirs.try_reserve(children.len())?;
-            let inherits = |id: &&ClassId| self.classes[id.0 as usize].find_own(selector).is_err();
-            heirs.extend(children.iter().filter(inherits));
+            heirs.extend(children.iter().filter(|&&id| table.origin(id) != Some(Origin::Own)));
             next += 1;
         }
         Ok(heirs)
-    }
-
-    /// The selector's row, made long enough for `class`.
-    fn widen(&mut self, selector: &Selector, class: ClassId) -> Result<Row> {
-        let old = selector.row();
-        if (class.0 as usize) < old.0.len() {
-            return Ok(old);
-        }
-        let length = (class.0 as usize + 1).next_power_of_two();
-        let places = zeroed_slice(length)?;
-        self.outgrown.try_reserve(1)?;
-        let row = Box::leak(try_box(Row(&[]))?);
-        row.0 = Box::leak(places);
-        // Most of a long row is empty, and takes no memory unless it is written.
-        let filled = || old.0.iter().zip(row.0).filter(|(old, _)| old.get().is_some());
-        filled().for_each(|(old, new)| new.set(old.get()));
-        self.outgrown.extend(selector.row.get());
-        selector.row.set(Some(row));
-        filled().for_each(|(old, _)| old.set(None));
-        Ok(*row)
     }
 
     fn intern(&mut self, method: Method) -> Result<&'static Method> {

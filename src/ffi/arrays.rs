@@ -49,6 +49,9 @@ pub unsafe extern "C" fn tn_array_index_of(
 }
 
 /// Makes room for `capacity` elements in all, so that appending up to there needs no memory.
+///
+/// Removals give spare memory back, but never the room that this call or `tn_array_clear` has
+/// promised. A `capacity` of 0 ends those promises.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_array_reserve(array: tn_ref, capacity: usize) -> tn_status {
     let reserve = |array: &mut Array| array.reserve(capacity);
@@ -114,7 +117,8 @@ pub extern "C" fn tn_array_remove_unordered(array: tn_ref, element: tn_ref) -> b
     remove_match("tn_array_remove_unordered", array, element, Array::remove_unordered)
 }
 
-/// Removes every element, then releases them in order. The array keeps its capacity.
+/// Removes every element, then releases them in order. The array keeps its capacity, until
+/// `tn_array_reserve` is given 0.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_array_clear(array: tn_ref) -> tn_status {
     status("tn_array_clear", || Array::clear(Ref(array)))

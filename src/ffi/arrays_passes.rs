@@ -7,10 +7,10 @@ use std::ffi::{c_int, c_void};
 
 use super::boundary::{required, status};
 use super::{TN_ERROR_NO_METHOD, tn_ref, tn_selector, tn_status, tn_visitor};
-use crate::containers::array::send::{send, send_if};
-use crate::containers::array::{self, Route};
+use crate::containers::array::send::{for_each_responder, send, send_if};
+use crate::containers::array::{self, Classifier, Route};
 use crate::dispatch::Selector;
-use crate::error::{Result, Status};
+use crate::error::{Error, Result, Status};
 use crate::host::Context;
 use crate::host::error_handler;
 use crate::object::Ref;
@@ -45,6 +45,51 @@ pub unsafe extern "C" fn tn_array_for_each_marked(
 ) -> tn_status {
     // SAFETY: the host gives the two to be used together.
     unsafe { visit_along("tn_array_for_each_marked", array, Route::Marked, visit, context) }
+}
+
+/// Visits the elements in the array's order.
+pub const TN_PASS_IN_ORDER: u32 = 0;
+/// Visits the elements that `tn_array_for_each_marked` would.
+pub const TN_PASS_MARKED: u32 = 1;
+/// Visits the elements type by type, so that the processor predicts the calls.
+pub const TN_PASS_ANY_ORDER: u32 = 2;
+
+/// Gets an element's data. Returning false stops the pass.
+pub type tn_data_visitor =
+    Option<unsafe extern "C" fn(context: *mut c_void, data: *mut c_void) -> bool>;
+
+/// Gives one number for all objects of a type, such as the address of their table of virtual
+/// functions. An array keeps the answers until it is edited, and a wrong one costs only time.
+pub type tn_classifier = Option<unsafe extern "C" fn(data: *mut c_void) -> usize>;
+
+/// A pass for a language that has objects and methods of its own. `visit` gets the data of each
+/// element that responds to `selector`, which is how you know your own, and the rest are skipped
+/// quietly. The method itself is not called. The data of a long array is fetched ahead of its turn.
+///
+/// `mode` is one of `TN_PASS_*`. For `TN_PASS_ANY_ORDER`, `type_of` tells the types of those same
+/// elements; if it is NULL, their classes do.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tn_array_for_each_data(
+    array: tn_ref,
+    mode: u32,
+    selector: tn_selector,
+    type_of: tn_classifier,
+    visit: tn_data_visitor,
+    context: *mut c_void,
+) -> tn_status {
+    status("tn_array_for_each_data", || {
+        let (selector, visit) = (Selector::checked(selector)?, required(visit, "visit")?);
+        // SAFETY: the host gives the function for the elements that respond to the selector.
+        let by_type = |type_of| Route::ByType(unsafe { Classifier::new(type_of, selector) });
+        let route = match mode {
+            TN_PASS_IN_ORDER => Route::InOrder,
+            TN_PASS_MARKED => Route::Marked,
+            TN_PASS_ANY_ORDER => type_of.map_or(Route::ByClass, by_type),
+            _ => return Err(Error::invalid("`mode` is {}; expected TN_PASS_*").value(mode.into())),
+        };
+        // SAFETY: the host gives the two to be used together.
+        for_each_responder(Ref(array), route, selector, move |data| unsafe { visit(context, data) })
+    })
 }
 
 /// A pass that sends `selector` to each element. An element that lacks the method is reported and

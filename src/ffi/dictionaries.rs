@@ -51,7 +51,8 @@ pub extern "C" fn tn_dictionary_count(dictionary: tn_ref) -> usize {
     boundary::value("tn_dictionary_count", || ownership::with(Ref(dictionary), count))
 }
 
-/// Makes room for `capacity` keys in all.
+/// Makes room for `capacity` keys in all. Removing and clearing give spare memory back, but never
+/// the room that was reserved. A `capacity` of 0 gives that up.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_dictionary_reserve(dictionary: tn_ref, capacity: usize) -> tn_status {
     let reserve = |dictionary: &mut Dictionary| dictionary.reserve(capacity);
@@ -167,7 +168,7 @@ unsafe fn byte_key<'a>(key: *const c_void, length: usize) -> Result<Key<'a>> {
     unsafe { bytes(key, length, "key") }.map(Key::Bytes)
 }
 
-fn describe(key: Key<'_>) -> tn_dictionary_key {
+pub(super) fn describe(key: Key<'_>) -> tn_dictionary_key {
     let (bytes, size, integer) = match key {
         Key::Integer(integer) => (std::ptr::null(), 0, integer),
         Key::Bytes(bytes) => (bytes.as_ptr().cast(), bytes.len(), 0),

@@ -36,6 +36,8 @@ mod arrays_passes;
 
 mod dictionaries;
 
+mod pulled_passes;
+
 mod timer;
 
 mod timers;
@@ -68,6 +70,7 @@ pub use event_loop::*;
 pub use holds::*;
 pub use objects::*;
 pub use pools::*;
+pub use pulled_passes::*;
 pub use scheduler::*;
 pub use scheduler_entries::*;
 pub use scheduler_targets::*;

@@ -143,3 +143,11 @@ pub extern "C" fn tn_live_count() -> usize {
 pub extern "C" fn tn_disown(r#ref: tn_ref) -> tn_status {
     status("tn_disown", || ownership::disown(Ref(r#ref)))
 }
+
+/// From any thread: whether the caller may use a container, queue or scheduler. Like any use, it
+/// makes the caller the owner if there is none. Quiet false if another thread is, in which case a
+/// post can still reach it.
+#[unsafe(no_mangle)]
+pub extern "C" fn tn_try_claim(r#ref: tn_ref) -> bool {
+    leaf_value("tn_try_claim", || ownership::try_claim(Ref(r#ref)))
+}

@@ -22,5 +22,6 @@ mod thread_bound;
 mod threads;
 
 pub use thread_bound::{
-    CallGuard, ThreadBound, create, disown, for_each_held, try_with_fast, with, with_shared,
+    CallGuard, ThreadBound, create, disown, for_each_held, try_claim, try_with_fast, with,
+    with_shared,
 };

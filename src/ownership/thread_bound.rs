@@ -194,21 +194,35 @@ impl<T: ThreadBound> Drop for CallGuard<T> {
     }
 }
 
-pub fn disown(handle: Ref) -> Result<()> {
+/// Runs `work` on the header of a built-in of any kind.
+fn with_header<R>(handle: Ref, work: impl FnOnce(&Header) -> Result<R>) -> Result<R> {
     let object = object::look_up(handle)?;
     if !object.class.is_built_in() {
         let text = "has no owner; expected a container, a queue or a scheduler";
         return Err(Error::new(Status::WrongKind, text).about(handle));
     }
     // SAFETY: a live built-in's data starts with its header.
-    let header = unsafe { &*object.data.cast::<Header>() };
-    header.claim(handle)?;
-    if header.running_calls.get() > 0 {
-        let text = "is running a pass or an advance; expected it to be idle";
-        return Err(Error::new(Status::Busy, text).about(handle));
-    }
-    header.owner.give_up();
-    Ok(())
+    work(unsafe { &*object.data.cast::<Header>() })
+}
+
+/// Whether the calling thread is the owner, which it becomes if there is none.
+pub fn try_claim(handle: Ref) -> Result<bool> {
+    with_header(handle, |Header { owner, .. }| {
+        let pointer = thread::pointer();
+        Ok(owner.is_known_to_be(pointer) || owner.claim(threads::current()?, pointer))
+    })
+}
+
+pub fn disown(handle: Ref) -> Result<()> {
+    with_header(handle, |header| {
+        header.claim(handle)?;
+        if header.running_calls.get() > 0 {
+            let text = "is running a pass or an advance; expected it to be idle";
+            return Err(Error::new(Status::Busy, text).about(handle));
+        }
+        header.owner.give_up();
+        Ok(())
+    })
 }
 
 /// Lists what a built-in holds, taking no ownership. False if a running thread other than this

@@ -11,10 +11,11 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicI64, AtomicU32};
 
 use proptest::prelude::*;
+use support::allocator::{Refuse, bytes_in_use, refusing};
 use support::{capture_errors, seeded, take_statuses};
 use tenure::ffi::*;
 
-/// Its row has never been widened.
+/// It has no method yet.
 fn new_selector() -> tn_selector {
     static MADE: AtomicU32 = AtomicU32::new(0);
     let name = CString::new(format!("selector {}", MADE.fetch_add(1, SeqCst))).unwrap();
@@ -105,7 +106,65 @@ proptest! {
     }
 }
 
-/// New subclasses make the rows outgrow themselves under the senders. No send may miss its method
+fn answer_of(class: tn_class, selector: tn_selector) -> i64 {
+    let mut context = null_mut();
+    assert!(unsafe { tn_class_method(class, selector, &mut context) }.is_some());
+    context as i64
+}
+
+/// Each class has five selectors of its own, and uses one of the root's 500.
+#[test]
+fn memory_follows_the_methods_that_are_defined_and_used() {
+    for count in [1_000, 10_000] {
+        let (before, root) = (bytes_in_use(), new_class(0));
+        let shared: Vec<_> = (0..500).map(|_| new_selector()).collect();
+        shared.iter().for_each(|&selector| define(root, selector, 1));
+        for index in 0..count {
+            let class = new_class(root);
+            (0..5).for_each(|_| define(class, new_selector(), 2));
+            assert_eq!(answer_of(class, shared[index % shared.len()]), 1);
+        }
+        let each = (bytes_in_use() - before) / (6 * count as isize);
+        assert!(each < 600, "{each} bytes for each method");
+    }
+}
+
+/// Their ids agree in the lowest bits, so most of them collide in a table.
+#[test]
+fn classes_at_regular_distances_keep_their_own_methods() {
+    let (selector, root) = (new_selector(), new_class(0));
+    define(root, selector, 1);
+    let all: Vec<_> = (0..8192).map(|_| new_class(root)).collect();
+    let chosen = || all.iter().copied().filter(|class| class % 128 == 0);
+    chosen().step_by(2).for_each(|class| define(class, selector, class.into()));
+    for inherited in [1, 2, 3] {
+        define(root, selector, inherited);
+        assert!(chosen().step_by(2).all(|class| answer_of(class, selector) == class.into()));
+        assert!(chosen().skip(1).step_by(2).all(|class| answer_of(class, selector) == inherited));
+    }
+}
+
+#[test]
+fn an_inherited_method_is_sent_with_no_memory_left() {
+    let (selector, root, array) = (new_selector(), new_class(0), tn_array_create());
+    define(root, selector, 7);
+    let object = unsafe { tn_object_wrap(new_class(root), null_mut()) };
+    assert_eq!(tn_array_append(array, object), TN_OK);
+    let mut seen = [0i64; 3];
+    let [first, second, third] = seen.each_mut().map(|it| std::ptr::from_mut(it).cast());
+    let statuses = refusing(Refuse::AllAfter(0), || unsafe {
+        [
+            tn_send(object, selector, first, null_mut()),
+            tn_array_send(array, selector, second),
+            tn_array_send_if(array, selector, selector, third),
+        ]
+    });
+    assert_eq!((statuses, seen), ([TN_OK; 3], [7; 3]));
+    tn_release(array);
+    tn_release(object);
+}
+
+/// New subclasses make the tables outgrow themselves under the senders. No send may miss its method
 /// or get one that had been replaced before it began.
 #[test]
 fn methods_are_replaced_while_other_threads_send() {
@@ -134,7 +193,7 @@ fn methods_are_replaced_while_other_threads_send() {
             scope.spawn(|| keep_sending(&|_, all, out| tn_array_send_if(all, test, action, out))),
         ];
         for version in 2..=VERSIONS {
-            new_class(child);
+            assert_eq!(answer_of(new_class(child), action), version - 1);
             define(parent, action, version);
             defined.store(version, SeqCst);
             // However the threads are scheduled, sends and definitions interleave.

@@ -10,7 +10,8 @@ use super::calls::{self, Faults, INVALID, NONE};
 use super::objects::{self, Kind};
 use super::{Steps, arrays, catch_up, input, living, model, reenter};
 
-pub const STEPS: Steps = steps![set, set, set, get, remove, remove, clear, reserve, for_each, next];
+pub const STEPS: Steps =
+    steps![set, set, set, get, remove, remove, clear, reserve, for_each, pull, next];
 
 #[derive(Clone, Debug, PartialEq)]
 enum Key {
@@ -198,6 +199,27 @@ fn for_each() {
     let call = || ffi!(tn_dictionary_for_each(dictionary, Some(visit), (&raw mut pass).cast()));
     calls::status(faults, call);
     assert!(pass.next.is_none(), "a key was not visited");
+}
+
+fn pull() {
+    let (dictionary, faults) = pick();
+    if faults != NONE {
+        return;
+    }
+    let (began_at, mut added_at) = (of(dictionary).stores, 0);
+    let pass = calls::value(NONE, || tn_pass_begin(dictionary)).unwrap();
+    let mut key = tn_dictionary_key { bytes: null(), size: 0, integer: 0 };
+    while !input::one_in(16) {
+        let due = of(dictionary).after(added_at, began_at);
+        let predict = || due.as_ref().map_or(TN_NULL, |entry| entry.value);
+        calls::predicted(NONE, predict, || ffi!(tn_pass_next(dictionary, pass, &raw mut key)));
+        let Some(entry) = due else { break };
+        reenter();
+        assert_eq!(Key::read(&key), entry.key);
+        [entry.value, dictionary].into_iter().for_each(objects::assert_kept);
+        added_at = entry.added_at;
+    }
+    calls::status(NONE, || tn_pass_end(dictionary, pass));
 }
 
 fn next() {

@@ -21,7 +21,11 @@ pub fn disown() {
     let handle = objects::pick_any();
     let faults = objects::liveness(handle) | WRONG_KIND.when(objects::class_of(handle).is_some());
     if faults != NONE {
-        calls::status(faults, || tn_disown(handle));
+        if input::one_in(2) {
+            calls::status(faults, || tn_disown(handle));
+        } else {
+            calls::value(faults, || tn_try_claim(handle));
+        }
         return;
     }
     let kind = model().thing(handle).unwrap().kind;
@@ -31,7 +35,10 @@ pub fn disown() {
     if is_disowned && input::one_in(16) {
         let is_reclaimed = input::one_in(2);
         is_reclaimed.then(|| touch(handle, kind, NONE));
-        let stranger = move || touch(handle, kind, WRONG_THREAD.when(is_reclaimed));
+        let stranger = move || {
+            calls::predicted(NONE, || !is_reclaimed, || tn_try_claim(handle));
+            touch(handle, kind, WRONG_THREAD.when(is_reclaimed));
+        };
         std::thread::spawn(stranger).join().unwrap();
     }
 }

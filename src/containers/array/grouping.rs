@@ -1,17 +1,49 @@
-//! An array's positions, class by class, kept from one any-order pass to the next.
+//! An array's positions, type by type, kept from one any-order pass to the next.
 
-use super::entry::Element;
-use super::turns::List;
+use std::ffi::c_void;
+
+use hashbrown::HashMap;
+
+use super::Array;
+use super::turns::{List, Turns};
+use crate::containers::pass::Pass;
+use crate::dispatch::Selector;
 use crate::error::Result;
 use crate::fallible::try_collect;
+use crate::host::call_out;
+
+pub type TypeOf = unsafe extern "C" fn(data: *mut c_void) -> usize;
+
+/// The host's way to tell the types of the elements that respond to a selector.
+#[derive(Clone, Copy)]
+pub struct Classifier {
+    type_of: TypeOf,
+    selector: &'static Selector,
+}
+
+impl Classifier {
+    /// # Safety
+    /// `type_of` must accept the data of any live element that responds to `selector`.
+    pub unsafe fn new(type_of: TypeOf, selector: &'static Selector) -> Self {
+        Self { type_of, selector }
+    }
+}
+
+/// What a list was grouped by: a classifier's function and selector, or else the classes.
+type Criterion = Option<(usize, u32)>;
 
 #[derive(Default)]
 pub enum Grouping {
     #[default]
     Outdated,
-    Kept(List),
-    /// A pass has the list, and it is still right.
-    Lent,
+    Kept(Criterion, List),
+    /// A pass has a list of this many entries, and it is still right.
+    Lent(usize),
+}
+
+pub struct Loan {
+    pub list: List,
+    criterion: Criterion,
 }
 
 impl Grouping {
@@ -20,38 +52,60 @@ impl Grouping {
         *self = Self::Outdated;
     }
 
-    pub fn lend(&mut self, entries: &[Element]) -> Result<List> {
-        let list = match std::mem::take(self) {
-            Self::Kept(list) => list,
-            _ => List::new(by_class(entries)?, entries)?,
-        };
-        *self = Self::Lent;
-        Ok(list)
-    }
-
-    pub fn take_back(&mut self, list: List) {
-        if matches!(self, Self::Lent) {
-            *self = Self::Kept(list);
+    /// While passes run, entries are added and never moved. So of the lists that they have borrowed,
+    /// any that is as long as the latest is right too.
+    pub fn take_back(&mut self, loan: Loan) {
+        if matches!(*self, Self::Lent(count) if count == loan.list.count()) {
+            *self = Self::Kept(loan.criterion, loan.list);
         }
     }
 }
 
-/// A radix sort, in one round unless the classes' ids differ above their lowest byte. It is stable,
-/// so that each class reads the entries forwards.
-fn by_class(entries: &[Element]) -> Result<Vec<u32>> {
-    let first = entries.first().map_or(0, |entry| entry.class.0);
-    let differing = entries.iter().fold(0, |bits, entry| bits | (entry.class.0 ^ first));
-    let mut positions = try_collect(0..entries.len() as u32)?;
-    for byte in (0..4).filter(|&byte| differing.to_le_bytes()[byte] != 0) {
-        let digit = |entry: &Element| usize::from((entry.class.0 >> (8 * byte)) as u8);
-        let mut starts = [0u32; 256];
-        entries.iter().for_each(|entry| starts[digit(entry)] += 1);
-        starts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-        for position in try_collect(positions.iter().copied())? {
-            let start = &mut starts[digit(&entries[position as usize])];
-            positions[*start as usize] = position;
-            *start += 1;
+/// The kept list, or a new one. This may call the classifier: hold no borrow.
+pub fn borrow(pass: &Pass<Array>, classifier: Option<Classifier>) -> Result<Loan> {
+    let criterion = classifier.map(|by| (by.type_of as usize, by.selector.id));
+    let count = pass.state().sequence.entries.len();
+    let before = std::mem::replace(&mut pass.state().grouping, Grouping::Lent(count));
+    if let Grouping::Kept(kept_by, list) = before
+        && kept_by == criterion
+    {
+        return Ok(Loan { list, criterion });
+    }
+    let positions = group(count, |position| {
+        let entry = pass.state().sequence.entries[position];
+        match classifier {
+            None => entry.class.0 as usize,
+            Some(by) if entry.is_usable() && by.selector.method(entry.class).is_some() => {
+                // SAFETY: promised to `Classifier::new`, and nothing is borrowed.
+                call_out(|| unsafe { (by.type_of)(entry.data) })
+            }
+            Some(_) => 0,
         }
+    })?;
+    Ok(Loan { list: List::new(positions, &pass.state().sequence.entries)?, criterion })
+}
+
+/// A counting sort of the positions below `count`. It is stable, so that each type reads the entries
+/// forwards.
+fn group(count: usize, mut type_at: impl FnMut(usize) -> usize) -> Result<Vec<u32>> {
+    let mut numbers = HashMap::new();
+    let mut starts: Vec<u32> = Vec::new();
+    let mut groups = try_collect(std::iter::repeat_n(0, count))?;
+    for (position, group) in groups.iter_mut().enumerate() {
+        numbers.try_reserve(1)?;
+        starts.try_reserve(1)?;
+        *group = *numbers.entry(type_at(position)).or_insert_with(|| {
+            starts.push(0);
+            starts.len() as u32 - 1
+        });
+        starts[*group as usize] += 1;
+    }
+    starts.iter_mut().fold(0, |start, size| start + std::mem::replace(size, start));
+    let mut positions = try_collect(std::iter::repeat_n(0, count))?;
+    for (position, group) in (0..).zip(groups) {
+        let start = &mut starts[group as usize];
+        positions[*start as usize] = position;
+        *start += 1;
     }
     Ok(positions)
 }

@@ -1,5 +1,6 @@
 //! An array that retains its elements, and the edits that can be made to it.
 
+mod cursor;
 mod entry;
 mod finder;
 mod grouping;
@@ -12,6 +13,7 @@ mod turns;
 mod view;
 mod walk;
 
+pub use grouping::Classifier;
 pub use sort::sort;
 pub use walk::{Route, for_each};
 
@@ -20,7 +22,9 @@ use self::finder::Finder;
 use self::grouping::Grouping;
 use self::marks::Marks;
 use self::sequence::Sequence;
+use super::capacity::Promised;
 use super::pass::Container;
+use super::pull::OpenPasses;
 use crate::error::{Error, Result};
 use crate::object::{self, Holder, Kind, Ref};
 use crate::ownership::ThreadBound;
@@ -35,6 +39,10 @@ pub struct Array {
     finder: Finder,
     marks: Marks,
     grouping: Grouping,
+    open_passes: OpenPasses<Self>,
+    promised: Promised,
+    /// The most entries that there have been since the last `trim`, as of the latest removal.
+    peak: usize,
 }
 
 /// An element's place, good until the next edit.
@@ -75,9 +83,17 @@ impl Array {
         self.sequence.entries[self.sequence.position(slot)].handle
     }
 
-    /// Makes room for `capacity` elements in all.
+    /// Makes room for `capacity` elements in all, and keeps it.
     pub fn reserve(&mut self, capacity: usize) -> Result<()> {
-        self.sequence.reserve(capacity.saturating_sub(self.count()), self.passes > 0)
+        self.sequence.reserve(capacity.saturating_sub(self.count()), self.passes > 0)?;
+        self.promised.reserve(capacity);
+        if capacity == 0 {
+            self.peak = self.sequence.entries.capacity();
+            if self.passes == 0 {
+                self.follow_count(0);
+            }
+        }
+        Ok(())
     }
 
     #[inline]
@@ -136,7 +152,9 @@ impl Array {
         if slot + 1 < self.sequence.slots() {
             self.shifted(slot);
         }
-        Some(self.sequence.entries.remove(slot).handle)
+        let removed = self.sequence.entries.remove(slot).handle;
+        self.follow_count(self.count() + 1);
+        Some(removed)
     }
 
     /// The last element takes the slot. If that needs memory and there is none, the order is kept.
@@ -174,6 +192,32 @@ impl Array {
         }
     }
 
+    /// Gives memory back if the array has shrunk far enough, from `entries` or an earlier peak. No
+    /// pass may be reading the entries.
+    #[inline]
+    fn follow_count(&mut self, entries: usize) {
+        self.peak = self.peak.max(entries);
+        if Promised::default().smaller_room(self.count(), self.peak).is_some() {
+            self.trim();
+        }
+    }
+
+    /// The index and the notes of marks are made again when they are needed, at the new size.
+    #[cold]
+    fn trim(&mut self) {
+        self.peak = self.count();
+        (self.finder, self.marks) = Default::default();
+        self.marks.shifted(0);
+        let entries = &mut self.sequence.entries;
+        if let Some(room) = self.promised.smaller_room(entries.len(), entries.capacity()) {
+            let mut smaller = Vec::new();
+            if smaller.try_reserve_exact(room).is_ok() {
+                smaller.append(entries);
+                *entries = smaller;
+            }
+        }
+    }
+
     fn prepare_to_reorder(&mut self) -> Result<()> {
         if self.passes > 0 { self.sequence.pin() } else { Ok(()) }
     }
@@ -199,18 +243,20 @@ impl Container for Array {
 
     #[inline]
     fn tidy(&mut self) {
-        if self.sequence.is_compact() {
-            return;
+        let entries = self.sequence.entries.len();
+        if !self.sequence.is_compact() {
+            let moved = self.sequence.compact();
+            if let Some(slot) = moved.slot {
+                self.finder.shifted(slot);
+            }
+            self.marks.shifted(moved.position);
+            self.grouping.outdate();
         }
-        let moved = self.sequence.compact();
-        if let Some(slot) = moved.slot {
-            self.finder.shifted(slot);
-        }
-        self.marks.shifted(moved.position);
-        self.grouping.outdate();
+        self.follow_count(entries);
     }
 
     fn remove_all(&mut self) {
+        self.promised.reserve(self.sequence.entries.capacity());
         self.finder = Finder::default();
         for slot in 0..self.sequence.slots() {
             if self.sequence.element(slot).is_some() {

@@ -1,10 +1,12 @@
-//! Passes that send to each element its own class's methods.
+//! Passes that go by each element's own class's methods.
+
+use std::ffi::c_void;
 
 use super::entry::Element;
 use super::view::EntryRef;
 use super::walk::{Route, Step, walk};
 use crate::containers::pass::Pass;
-use crate::dispatch::{Row, Selector};
+use crate::dispatch::{Method, Row, Selector};
 use crate::error::Result;
 use crate::host::Context;
 use crate::object::{self, Ref, forgotten_while_held};
@@ -41,6 +43,37 @@ pub unsafe fn send_if(
     Ok(step.test.understood && step.action.understood)
 }
 
+/// Gives `visit` the data of each element on the route that has a method for `selector`. It returns
+/// whether to go on.
+pub fn for_each_responder(
+    array: Ref,
+    route: Route,
+    selector: &'static Selector,
+    visit: impl Fn(*mut c_void) -> bool,
+) -> Result<()> {
+    walk(&Pass::begin(array)?, route, &mut Responders { message: Message::new(selector), visit })
+}
+
+struct Responders<F> {
+    message: Message,
+    visit: F,
+}
+
+impl<F: Fn(*mut c_void) -> bool> Step for Responders<F> {
+    const READS_DATA: bool = true;
+
+    #[inline(always)]
+    unsafe fn take(&self, place: EntryRef<'_>) -> Option<bool> {
+        let entry = place.get();
+        self.message.row.has(entry.class).then(|| (self.visit)(entry.data))
+    }
+
+    unsafe fn take_slowly(&mut self, place: EntryRef<'_>) -> bool {
+        let entry = place.get();
+        self.message.look_up(entry).is_none() || (self.visit)(entry.data)
+    }
+}
+
 struct Always {
     action: Message,
     argument: Context,
@@ -58,8 +91,13 @@ impl Step for Always {
         Some(true)
     }
 
-    fn prepare(&mut self, entry: Element) -> bool {
-        self.action.prepare(entry)
+    unsafe fn take_slowly(&mut self, place: EntryRef<'_>) -> bool {
+        let entry = place.get();
+        if let Some(action) = self.action.require(entry) {
+            // SAFETY: the caller's promise, and the argument was promised to `send`.
+            unsafe { action.call(entry.handle, entry.data, self.argument) };
+        }
+        true
     }
 }
 
@@ -77,20 +115,35 @@ impl Step for IfTrue {
     #[inline(always)]
     unsafe fn take(&self, place: EntryRef<'_>) -> Option<bool> {
         let entry = place.get();
-        let test = self.test.row.get_if_also_in(self.action.row, entry.class)?;
-        // SAFETY: it has a class, so it is alive. The argument was promised to `send_if`.
-        if unsafe { test.call(entry.handle, entry.data, self.argument) } != 0 {
-            self.act(place);
-        }
+        let test = self.test.row.get(entry.class).filter(|_| self.action.row.has(entry.class))?;
+        // SAFETY: it has a class, so it is alive.
+        unsafe { self.ask(test, entry, place) };
         Some(true)
     }
 
-    fn prepare(&mut self, entry: Element) -> bool {
-        self.test.prepare(entry) && self.action.prepare(entry)
+    unsafe fn take_slowly(&mut self, place: EntryRef<'_>) -> bool {
+        let entry = place.get();
+        if let Some(test) = self.test.require(entry)
+            && self.action.require(entry).is_some()
+        {
+            // SAFETY: the caller's promise.
+            unsafe { self.ask(test, entry, place) };
+        }
+        true
     }
 }
 
 impl IfTrue {
+    /// # Safety
+    /// `entry`, which is at `place`, must be alive and have the method `test`.
+    #[inline(always)]
+    unsafe fn ask(&self, test: &Method, entry: Element, place: EntryRef<'_>) {
+        // SAFETY: the caller's promise, and the argument was promised to `send_if`.
+        if unsafe { test.call(entry.handle, entry.data, self.argument) } != 0 {
+            self.act(place);
+        }
+    }
+
     /// The test may have removed or forgotten the element, or replaced the action.
     #[inline(always)]
     fn act(&self, place: EntryRef<'_>) {
@@ -125,15 +178,21 @@ impl Message {
         Self { selector, row: selector.row(), understood: true }
     }
 
-    /// Either the row has been outgrown or there is no such method, which is reported.
+    /// For a class that the row lacks: the method is inherited, or the row has been outgrown.
     #[cold]
-    fn prepare(&mut self, entry: Element) -> bool {
+    fn look_up(&mut self, entry: Element) -> Option<&'static Method> {
+        let method = self.selector.method(entry.class);
         self.row = self.selector.row();
-        let has_method = self.selector.method(entry.class).is_some();
-        if !has_method {
+        method
+    }
+
+    /// Like `look_up`, and reports an element that has no such method.
+    fn require(&mut self, entry: Element) -> Option<&'static Method> {
+        let method = self.look_up(entry);
+        if method.is_none() {
             self.understood = false;
             object::report(self.selector.not_understood_by(entry.handle));
         }
-        has_method
+        method
     }
 }

@@ -2,6 +2,7 @@
 
 use super::Array;
 use super::entry::Element;
+use super::grouping::{self, Classifier};
 use super::turns::{First, List, Turns};
 use super::view::{EntryRef, View};
 use crate::containers::pass::Pass;
@@ -20,6 +21,8 @@ const LOOKAHEAD: usize = 32;
 pub enum Route {
     InOrder,
     ByClass,
+    /// Type by type, where the host knows finer types than the classes.
+    ByType(Classifier),
     /// In order, clearing each mark just before its visit.
     Marked,
 }
@@ -30,14 +33,17 @@ pub(super) trait Step {
     const READS_DATA: bool;
 
     /// Returns whether the pass goes on. `None` means that nothing was done, because the entry has
-    /// no class or the step must be prepared for it.
+    /// no class or needs `take_slowly`.
     ///
     /// # Safety
     /// If the entry has a class, its element must be alive. Hold no borrow.
     unsafe fn take(&self, place: EntryRef<'_>) -> Option<bool>;
 
-    /// For a live entry that `take` declined. False if it is to be skipped.
-    fn prepare(&mut self, entry: Element) -> bool;
+    /// For an entry that `take` declined although it has a class. Returns whether the pass goes on.
+    ///
+    /// # Safety
+    /// The element must be alive. Hold no borrow.
+    unsafe fn take_slowly(&mut self, place: EntryRef<'_>) -> bool;
 }
 
 struct Visit<F>(F);
@@ -51,8 +57,8 @@ impl<F: Fn(Ref) -> bool> Step for Visit<F> {
         (entry.class != ClassId::NONE).then(|| self.0(entry.handle))
     }
 
-    fn prepare(&mut self, _: Element) -> bool {
-        true
+    unsafe fn take_slowly(&mut self, place: EntryRef<'_>) -> bool {
+        self.0(place.get().handle)
     }
 }
 
@@ -62,8 +68,8 @@ pub fn for_each(array: Ref, route: Route, visit: impl Fn(Ref) -> bool) -> Result
 }
 
 pub(super) fn walk(pass: &Pass<Array>, route: Route, step: &mut impl Step) -> Result<()> {
-    let mut array = pass.state();
-    let Array { sequence, grouping, .. } = &mut *array;
+    let array = pass.state();
+    let sequence = &array.sequence;
     match (route, sequence.overlay()) {
         (Route::InOrder, None) => {
             let all = First(sequence.entries.len());
@@ -75,11 +81,12 @@ pub(super) fn walk(pass: &Pass<Array>, route: Route, step: &mut impl Step) -> Re
             drop(array);
             walk_all(pass, &list, step);
         }
-        (Route::ByClass, _) => {
-            let list = grouping.lend(&sequence.entries)?;
+        (Route::ByClass | Route::ByType(_), _) => {
             drop(array);
-            walk_all(pass, &list, step);
-            pass.state().grouping.take_back(list);
+            let classifier = if let Route::ByType(by) = route { Some(by) } else { None };
+            let loan = grouping::borrow(pass, classifier)?;
+            walk_all(pass, &loan.list, step);
+            pass.state().grouping.take_back(loan);
         }
         (Route::Marked, _) => {
             drop(array);
@@ -149,23 +156,18 @@ fn visit_checked(
     trusted_epoch: u64,
     step: &mut impl Step,
 ) -> bool {
-    loop {
-        let entry = {
-            let entry = &mut pass.state().sequence.entries[position];
-            if forgotten_while_held() != trusted_epoch && !object::is_alive(entry.handle) {
-                entry.class = ClassId::NONE;
-            }
-            *entry
-        };
-        let place = View::of(pass).place(position);
-        // SAFETY: a dead entry has just lost its class.
-        if let Some(goes_on) = call_out(|| unsafe { step.take(place) }) {
-            return goes_on;
-        }
-        if entry.class == ClassId::NONE || !step.prepare(entry) {
-            return true;
+    {
+        let entry = &mut pass.state().sequence.entries[position];
+        if forgotten_while_held() != trusted_epoch && !object::is_alive(entry.handle) {
+            entry.class = ClassId::NONE;
         }
     }
+    let place = View::of(pass).place(position);
+    // SAFETY: a dead entry has just lost its class, and a `take` that declines calls nobody.
+    call_out(|| unsafe {
+        let taken = step.take(place);
+        taken.unwrap_or_else(|| place.get().class == ClassId::NONE || step.take_slowly(place))
+    })
 }
 
 fn walk_marked(pass: &Pass<Array>, step: &mut impl Step) -> Result<()> {

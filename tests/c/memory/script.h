@@ -120,6 +120,23 @@ static bool edit_from_dictionary(void *context, const tn_dictionary_key *key, tn
     return edit_both(context, value);
 }
 
+static bool count_data(void *context, void *data) {
+    (void)data;
+    return count_visit(context, TN_NULL);
+}
+
+static size_t type_by_address(void *data) { return (size_t)data % 3; }
+
+static void use_foreign_passes(tn_ref container) {
+    tn_pass pass;
+    TRY(tn_try_claim(container)) {}
+    TRY(tn_array_for_each_data(world.array, TN_PASS_ANY_ORDER, poke, type_by_address, count_data,
+                               NULL) == TN_OK) {}
+    CHECK(calls_were(OBJECTS));
+    TRY((pass = tn_pass_begin(container))) {}
+    CHECK(tn_pass_next(container, pass, NULL) && tn_pass_end(container, pass) == TN_OK);
+}
+
 static void use_containers(void) {
     TRY((world.array = tn_array_create())) {}
     TRY((world.dictionary = tn_dictionary_create())) {}
@@ -135,6 +152,7 @@ static void use_containers(void) {
     TRY(tn_array_send_marked(array, poke, NULL) == TN_OK) {}
     TRY(tn_array_send_if_any_order(array, poke, poke, NULL) == TN_OK) {}
     CHECK(calls_were(3 * OBJECTS));
+    use_foreign_passes(array), use_foreign_passes(dictionary);
     TRY(tn_array_sort(array, descending, NULL) == TN_OK) {}
     for (size_t i = 1; i < OBJECTS; i++) CHECK(tn_array_get(array, i - 1) > tn_array_get(array, i));
     TRY(tn_array_for_each(array, edit_both, NULL) == TN_OK) {}

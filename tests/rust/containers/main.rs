@@ -8,5 +8,6 @@ mod support;
 mod array_model;
 mod dictionary_model;
 mod elements;
+mod memory;
 mod no_memory;
 mod scale;

@@ -29,6 +29,8 @@ pub const STEPS: Steps = steps![
     reserve,
     passes::for_each,
     passes::for_each,
+    passes::for_each_data,
+    passes::pull,
     passes::send,
     passes::send_if,
     passes::sort,

@@ -6,7 +6,7 @@ use std::ffi::{c_int, c_void};
 use tenure::ffi::*;
 
 use super::{Element, of, pick};
-use crate::driver::calls::{self, Faults, INVALID, NO_METHOD, NONE};
+use crate::driver::calls::{self, Faults, INVALID, NO_METHOD, NONE, STALE};
 use crate::driver::dispatch::{Receiver, Selector};
 use crate::driver::{self, input, model, objects, reenter};
 
@@ -87,6 +87,67 @@ pub fn for_each() {
     pass.look_ahead();
     calls::status(faults, || ffi!(function(array, visitor, (&raw mut pass).cast())));
     assert_eq!(pass.next, None, "an element was not visited");
+}
+
+pub fn for_each_data() {
+    /// A pass, and how many visits may still come if it goes in any order.
+    type Visits = (Pass, Option<usize>);
+
+    unsafe extern "C" fn type_of(data: *mut c_void) -> usize {
+        data.addr() / 16 % 3
+    }
+    unsafe extern "C" fn visit(visits: *mut c_void, data: *mut c_void) -> bool {
+        driver::catch_up();
+        let (pass, unordered) = ffi!(&mut *visits.cast::<Visits>());
+        let is_it = |&element: &tn_ref| {
+            tn_is_alive(element)
+                && pass.is_understood_by(element)
+                && tn_object_data(element) == data
+        };
+        let held: Vec<_> = of(pass.array).held().collect();
+        if let Some(left) = unordered {
+            *left = left.checked_sub(1).expect("an element was visited twice");
+            assert!(held.iter().any(is_it));
+            reenter();
+        } else {
+            pass.visit(pass.next.filter(is_it).expect("another element was due"));
+            pass.look_ahead();
+        }
+        true
+    }
+    let ((array, faults), selector) = (pick(), Selector::pick());
+    let known = input::choose(&[TN_PASS_IN_ORDER, TN_PASS_MARKED, TN_PASS_ANY_ORDER]);
+    let mode = if input::one_in(32) { 3 } else { known };
+    let faults = faults | selector.faults() | INVALID.when(mode != known);
+    let mut pass = Pass::new(array, faults, mode == TN_PASS_MARKED, &[selector]);
+    let unordered = (mode == TN_PASS_ANY_ORDER).then_some(pass.serials.len());
+    unordered.is_none().then(|| pass.look_ahead());
+    let mut visits: Visits = (pass, unordered);
+    let (context, id) = ((&raw mut visits).cast(), selector.id());
+    let type_of: tn_classifier = input::one_in(2).then_some(type_of);
+    let call = || ffi!(tn_array_for_each_data(array, mode, id, type_of, Some(visit), context));
+    calls::status(faults, call);
+    assert_eq!(visits.0.next, None, "an element was not visited");
+}
+
+pub fn pull() {
+    let (array, faults) = pick();
+    if faults != NONE {
+        return;
+    }
+    let mut pass = Pass::new(array, faults, false, &[]);
+    let id = calls::value(NONE, || tn_pass_begin(array)).unwrap();
+    let next = |id| ffi!(tn_pass_next(array, id, std::ptr::null_mut()));
+    while !input::one_in(16) {
+        pass.look_ahead();
+        calls::predicted(NONE, || pass.next.unwrap_or(TN_NULL), || next(id));
+        let Some(element) = pass.next else { break };
+        pass.visit(element);
+    }
+    if input::one_in(8) {
+        calls::value(STALE, || next(0));
+    }
+    calls::status(NONE, || tn_pass_end(array, id));
 }
 
 pub fn send() {

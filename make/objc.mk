@@ -9,7 +9,7 @@ OBJC_FLAGS = -g -Wall -Wextra -Wshadow -Werror -Iinclude -Iwrappers/objc $(FOUND
 # Foundation's headers are most of the build, so only one compiler takes the files one by one.
 OBJC_AS_ONE := $(addprefix -include ,$(OBJC_SOURCES))
 OBJC_OBJECTS := $(OBJC_SOURCES:%.m=$(OBJC_BUILD)/%.o)
-OBJC_PROGRAMS := tests/objc/api c_examples/objc/heartbeat
+OBJC_PROGRAMS := tests/objc/api $(basename $(wildcard c_examples/objc/*.m))
 
 ifeq ($(SHARED_SUFFIX),dylib)
 OBJC_PLAIN := clang
@@ -25,7 +25,9 @@ OBJC_PLAIN := gcc
 OBJC_BLOCKS = clang -fblocks -isystem tests/objc/blocks -idirafter $(GCC_RUNTIME)
 BLOCKS_LIBS := -lBlocksRuntime
 OBJC_ARC = $(OBJC_BLOCKS) -fobjc-runtime=gnustep-1.8 -fobjc-arc -isystem $(OBJC_BUILD)/arc \
-    -include tests/objc/arc_runtime.h
+    -isystem tests/objc/runtimes
+
+OBJC_AS_APPLE := -DTN_HAS_ASSOCIATIONS=1 -include tests/objc/runtimes/associations.h
 
 test-objc-arc: $(OBJC_BUILD)/arc/objc/runtime.h
 endif
@@ -59,8 +61,9 @@ $(OBJC_BUILD)/arc/objc/runtime.h: | objc-tools
 
 OBJC_CHECK = $(OBJC_ARC) $(OBJC_FLAGS) -fsyntax-only
 
-# The second line is manual counting on a runtime with weak references.
+# ARC as on Apple's runtime, then ARC and manual counting as on libobjc2.
 test-objc-arc: objc-tools
+	$(OBJC_CHECK) $(OBJC_AS_APPLE) $(OBJC_AS_ONE) -x objective-c /dev/null
 	$(OBJC_CHECK) $(OBJC_AS_ONE) -x objective-c /dev/null
 	$(OBJC_CHECK) $(OBJC_AS_ONE) -fno-objc-arc -DTN_HAS_WEAK=1 -x objective-c /dev/null
 	$(OBJC_CHECK) -fmodules -fmodules-cache-path=$(OBJC_BUILD)/modules tests/objc/module.m

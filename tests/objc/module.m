@@ -9,3 +9,9 @@ TNTimer *startTimer(TNTimerQueue *queue, NSError **error) {
                                        timer.paused = queue.timerCount > 1;
                                      }];
 }
+
+void swapEnds(TNArray *array, TNDictionary *dictionary) {
+    dictionary[@"first"] = array[0];
+    array[0] = array.lastObject;
+    for (id key in dictionary) array[array.count - 1] = dictionary[key];
+}

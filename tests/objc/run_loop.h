@@ -86,6 +86,88 @@ TEST(a_callback_may_run_the_loop_or_drop_the_queue) {
     while (tn_is_alive(handle)) runBriefly();
 }
 
+// Stays up, as a modal panel does, until a heartbeat has gone on behind it.
+@interface Panel : Doorbell {
+@public
+    int beats, showings;
+    BOOL isUp;
+    SEL before, after;
+}
+- (void)beat;
+- (void)show:(TNTimer *)timer;
+@end
+
+@implementation Panel
+- (void)beat {
+    beats++;
+}
+- (void)show:(TNTimer *)timer {
+    CHECK(!isUp);
+    isUp = YES;
+    const BOOL isFirst = showings++ == 0;
+    if (isFirst && before) [timer performSelector:before];
+    NSDate *limit = [NSDate dateWithTimeIntervalSinceNow:25];
+    for (beats = 0; beats < 3; runBriefly()) CHECK([limit timeIntervalSinceNow] > 0);
+    if (after && isFirst) [timer performSelector:after];
+    isUp = NO;
+    [self ring];
+}
+@end
+
+@interface TNTimer (Tests)
+- (void)restartNow;
+@end
+
+@implementation TNTimer (Tests)
+- (void)restartNow {
+    CHECK([self restartWithDelay:0]);
+}
+@end
+
+// Its timer gets `before` and `after` around the first showing.
+static void showPanel(BOOL repeats, SEL before, SEL after, const char *expected) {
+    TNTimerQueue *queue = [newDrivenQueue() autorelease];
+    Panel *panel = [Panel actor:'p'];
+    panel->before = before;
+    panel->after = after;
+    TNTimer *heartbeat = schedule(queue, 0.002, panel, @selector(beat), YES);
+    POOLED(schedule(queue, 0.001, panel, @selector(show:), repeats));
+    CHECK(runUntil(expected));
+    [heartbeat invalidate];
+    CHECK([queue timerCount] == 0);
+}
+
+TEST(timers_go_on_behind_a_modal_loop) {
+    showPanel(NO, NULL, NULL, "p");
+    showPanel(YES, NULL, @selector(invalidate), "p");
+    showPanel(YES, @selector(invalidate), NULL, "p");
+}
+
+TEST(a_modal_timer_may_restart_itself_before_or_after_its_loop) {
+    showPanel(NO, @selector(restartNow), NULL, "pp");
+    showPanel(NO, NULL, @selector(restartNow), "pp");
+}
+
+static void noteTimer(void *context, const tn_timer_event *event) {
+    (void)event;
+    runBriefly();
+    notePost(context);
+}
+
+static void noteCleanup(void *context) {
+    (void)context;
+    note('.');
+}
+
+TEST(a_c_timer_that_runs_the_loop_keeps_its_context) {
+    TNTimerQueue *queue = [newDrivenQueue() autorelease];
+    const tn_timer_spec spec = {
+        .size = sizeof spec, .callback = noteTimer, .context = "c", .cleanup = noteCleanup};
+    CHECK(tn_timer_start([queue handle], &spec) != 0);
+    schedule(queue, 0.001, [Doorbell actor:'b'], @selector(ring), NO);
+    CHECK(runUntil("c.b"));
+}
+
 TEST(a_queue_leaves_and_rejoins) {
     TNTimerQueue *queue = [newDrivenQueue() autorelease];
     schedule(queue, 0, [Doorbell actor:'a'], @selector(ring), NO);
@@ -108,5 +190,8 @@ static void runRunLoopTests(void) {
     RUN(a_run_loop_fires_timers_and_never_early);
     RUN(a_post_from_another_thread_wakes_an_idle_loop);
     RUN(a_callback_may_run_the_loop_or_drop_the_queue);
+    RUN(timers_go_on_behind_a_modal_loop);
+    RUN(a_modal_timer_may_restart_itself_before_or_after_its_loop);
+    RUN(a_c_timer_that_runs_the_loop_keeps_its_context);
     RUN(a_queue_leaves_and_rejoins);
 }

@@ -60,6 +60,7 @@ static bool isError(NSError *error, tn_status code, NSString *text) {
 + (id)actor:(char)initial;
 - (void)act;
 - (void)actWith:(id)object;
+- (void)setArgument:(id)object;
 - (void)update:(NSTimeInterval)delta;
 - (void)updateWithFloat:(float)delta;
 - (void)fail;
@@ -81,6 +82,9 @@ static bool isError(NSError *error, tn_status code, NSString *text) {
 - (void)actWith:(id)object {
     argument = object;
     [self act];
+}
+- (void)setArgument:(id)object {
+    [self actWith:object];
 }
 - (void)update:(NSTimeInterval)delta {
     elapsed += delta;

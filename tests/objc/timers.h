@@ -106,6 +106,17 @@ TEST(an_observed_target_is_still_watched) {
     [target removeObserver:queue forKeyPath:@"name"];
     [target release];
     CHECK([queue advanceToTime:1] == 0);
+
+    Actor *actor = [Actor newWithLetter:'a'];
+    schedule(queue, 1, actor, @selector(act), YES);
+    [actor addObserver:queue forKeyPath:@"argument" options:0 context:NULL];
+    schedule(queue, 1, actor, @selector(act), YES);
+    CHECK([queue advanceToTime:2] == 2 && [queue invalidateTimersForTarget:actor] == 2);
+    schedule(queue, 1, actor, @selector(act), YES);
+    [actor removeObserver:queue forKeyPath:@"argument"];
+    CHECK([queue advanceToTime:3] == 1);
+    [actor release];
+    CHECK(happened("aaaA") && [queue advanceToTime:4] == 0 && [queue timerCount] == 0);
 }
 
 TEST(a_timer_outlives_its_queue_quietly) {

@@ -1,16 +1,13 @@
 #import "TNCallback.h"
-#include <objc/message.h>
 #include <string.h>
 
 #if defined(__BLOCKS__)
 #include <Block.h>
 #endif
 
-// As the compiler would send it, so that overrides, replaced methods and forwarding all apply.
-#if defined(__APPLE__)
-#define TN_SENDER(target, selector) ((void (*)(void))objc_msgSend)
-#else
-#define TN_SENDER(target, selector) ((void (*)(void))objc_msg_lookup(target, selector))
+// Apple's runtime.h declares the functions for weak references, and libobjc2's does not.
+#if defined(TN_HAS_WEAK) && !defined(TN_ARC) && !defined(__APPLE__)
+#include <objc/objc-arc.h>
 #endif
 
 static BOOL checkMethod(id target, SEL selector, TNArgument argument, NSError **error) {
@@ -95,17 +92,22 @@ static BOOL checkMethod(id target, SEL selector, TNArgument argument, NSError **
     return callback;
 }
 
-- (void)callBlock {
-    switch (_argument) {
-    case TNArgumentNone:
-        ((TN_BRIDGE void (^)(void))_block)();
-        break;
-    case TNArgumentObject:
-        ((TN_BRIDGE void (^)(id))_block)(_object);
-        break;
-    case TNArgumentDelta:
-        ((TN_BRIDGE void (^)(NSTimeInterval))_block)(_delta);
-        break;
+- (void)callBlockWithObject:(id)object {
+    const void *block = _Block_copy(_block);
+    @try {
+        switch (_argument) {
+        case TNArgumentNone:
+            ((TN_BRIDGE void (^)(void))block)();
+            break;
+        case TNArgumentObject:
+            ((TN_BRIDGE void (^)(id))block)(object);
+            break;
+        case TNArgumentDelta:
+            ((TN_BRIDGE void (^)(NSTimeInterval))block)(_delta);
+            break;
+        }
+    } @finally {
+        _Block_release(block);
     }
 }
 #endif
@@ -123,20 +125,23 @@ static BOOL checkMethod(id target, SEL selector, TNArgument argument, NSError **
 #endif
 }
 
+// Under a nested run loop the receiver may be cleaned up during its own call, so the call holds
+// whatever it uses.
 - (void)call {
     // Nil if it is being deallocated, and its watch has still to end.
     TN_AUTORELEASING id target = [self pooledTarget];
     if (_hasTarget && !target) return;
+    TN_AUTORELEASING id object = TN_POOLED(_object);
 #if defined(__BLOCKS__)
     if (_block) {
-        [self callBlock];
+        [self callBlockWithObject:object];
         return;
     }
 #endif
     if (_argument == TNArgumentDelta)
         ((void (*)(id, SEL, double))TN_SENDER(target, _selector))(target, _selector, _delta);
     else
-        ((void (*)(id, SEL, id))TN_SENDER(target, _selector))(target, _selector, _object);
+        ((void (*)(id, SEL, id))TN_SENDER(target, _selector))(target, _selector, object);
 }
 
 static void callCallback(void *context) { [(TN_BRIDGE TNCallback *)context call]; }
@@ -147,7 +152,7 @@ static void fireCallback(void *context) {
 
 void TNCallbackFireTimer(void *context, const tn_timer_event *event) {
     (void)event;
-    fireCallback(context);
+    if ([(TNTimer *)((TN_BRIDGE TNCallback *)context)->_object confirmCall]) fireCallback(context);
 }
 
 void TNCallbackFireFrame(void *context, double delta) {

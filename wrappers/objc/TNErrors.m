@@ -38,6 +38,17 @@ BOOL TNCheck(tn_status status, NSError **error) {
     return status == TN_OK || TNFail(error, status, reasonForStatus(status));
 }
 
+void TNRequire(tn_status status) {
+    if (status == TN_OK) return;
+    [NSException
+         raise:status == TN_ERROR_NO_MEMORY ? NSMallocException : NSInternalInconsistencyException
+        format:@"%@ (%s)", reasonForStatus(status), tn_status_name(status)];
+}
+
+void TNRequireArgument(BOOL isPresent, NSString *name) {
+    if (!isPresent) [NSException raise:NSInvalidArgumentException format:@"The %@ is nil", name];
+}
+
 void TNSetUnhandledExceptionHandler(TNExceptionHandler handler) {
     __atomic_store_n(&unhandledExceptionHandler, handler, __ATOMIC_RELEASE);
 }
@@ -50,10 +61,9 @@ static TNAdvance *runningAdvance(tn_ref source) {
     return oldest;
 }
 
-static void deliverException(tn_ref source, id exception) {
-    TNAdvance *advance = runningAdvance(source);
-    if (advance && !advance->exception) {
-        advance->exception = TN_KEEP(exception);
+void TNKeepException(void **first, id exception) {
+    if (first && !*first) {
+        *first = TN_KEEP(exception);
         return;
     }
     TNExceptionHandler handler = __atomic_load_n(&unhandledExceptionHandler, __ATOMIC_ACQUIRE);
@@ -65,6 +75,19 @@ static void deliverException(tn_ref source, id exception) {
     } @catch (id ignored) {
         NSLog(@"tenure: the unhandled exception handler raised an exception");
     }
+}
+
+void TNRaiseKeptException(void *first) {
+    if (!first) return;
+    TN_AUTORELEASING id exception = TN_POOLED((TN_BRIDGE id)first);
+    TN_DROP(first);
+    (void)exception; // gcc does not count @throw as a use
+    @throw exception;
+}
+
+static void deliverException(tn_ref source, id exception) {
+    TNAdvance *advance = runningAdvance(source);
+    TNKeepException(advance ? &advance->exception : NULL, exception);
 }
 
 static void callCatching(tn_ref source, void (*function)(void *), void *context) {
@@ -101,9 +124,5 @@ void TNBeginAdvance(TNAdvance *advance, tn_ref source) {
 void TNEndAdvanceAndRaise(TNAdvance *advance) {
     *advance->referrer = advance->older;
     if (advance->older) advance->older->referrer = advance->referrer;
-    if (!advance->exception) return;
-    TN_AUTORELEASING id exception = TN_POOLED((TN_BRIDGE id)advance->exception);
-    TN_DROP(advance->exception);
-    (void)exception; // gcc does not count @throw as a use
-    @throw exception;
+    TNRaiseKeptException(advance->exception);
 }

@@ -1,52 +1,8 @@
 #import "TNPrivate.h"
 
-// The class of the handles that stand for Objective-C objects, and each such object's handle.
-static tn_class valueClass;
-static NSMapTable *handlesByValue;
-
-static tn_ref handleForValue(id value) {
-    return [[handlesByValue objectForKey:value] unsignedLongLongValue];
-}
-
-static void forgetValue(void *data) {
-    @synchronized(handlesByValue) {
-        // Another thread may have given the object a new handle since this one died.
-        if (!tn_is_alive(handleForValue((TN_BRIDGE id)data)))
-            [handlesByValue removeObjectForKey:(TN_BRIDGE id)data];
-    }
-    TN_DROP(data);
-}
-
-static void destroyValue(void *data) { TNGuard(TN_NULL, forgetValue, data); }
-
-static const char *nameValue(void *data) { return object_getClassName((TN_BRIDGE id)data); }
-
-static tn_ref retainHandleForValue(id value) {
-    @synchronized(handlesByValue) {
-        tn_ref handle = tn_try_retain(handleForValue(value));
-        if (handle != TN_NULL) return handle;
-        handle = tn_object_wrap(valueClass, (TN_BRIDGE void *)value);
-        if (handle == TN_NULL) return TN_NULL;
-        (void)TN_KEEP(value);
-        [handlesByValue setObject:[NSNumber numberWithUnsignedLongLong:handle] forKey:value];
-        return handle;
-    }
-}
-
 @implementation TNObject
 
 @synthesize handle = _handle;
-
-+ (void)initialize {
-    if (self != [TNObject class]) return;
-    valueClass = tn_class_create("NSObject", 0, destroyValue);
-    tn_class_set_namer(valueClass, nameValue);
-    const NSPointerFunctionsOptions byAddress =
-        NSPointerFunctionsOpaqueMemory | NSPointerFunctionsOpaquePersonality;
-    handlesByValue = [[NSMapTable alloc] initWithKeyOptions:byAddress
-                                               valueOptions:NSPointerFunctionsStrongMemory
-                                                   capacity:0];
-}
 
 + (instancetype)objectWithHandle:(tn_ref)handle error:(NSError **)error {
     return TN_AUTORELEASE([[self alloc] initWithHandle:handle error:error]);
@@ -57,7 +13,7 @@ static tn_ref retainHandleForValue(id value) {
         TNFail(error, TN_ERROR_INVALID_ARGUMENT, @"The value is nil");
         return nil;
     }
-    const tn_ref handle = retainHandleForValue(value);
+    const tn_ref handle = TNRetainHandleForValue(value);
     if (handle == TN_NULL) TNCheck(tn_last_error(), error);
     return TN_AUTORELEASE([[TNObject alloc] initWithOwnedHandle:handle]);
 }
@@ -65,7 +21,7 @@ static tn_ref retainHandleForValue(id value) {
 + (id)valueForHandle:(tn_ref)handle {
     if (tn_try_retain(handle) == TN_NULL) return nil;
     id value = nil;
-    if (tn_object_class(handle) == valueClass)
+    if (tn_object_responds_to(handle, TNValueMarker()))
         value = TN_POOLED((TN_BRIDGE id)tn_object_data(handle));
     tn_release(handle);
     return value;

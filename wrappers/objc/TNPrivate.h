@@ -1,6 +1,7 @@
 // Shared by the implementation files. Not API.
 #import "TenureKit.h"
 #include <math.h>
+#include <objc/message.h>
 #include <objc/runtime.h>
 
 #if defined(__has_feature)
@@ -14,6 +15,7 @@
 #if defined(TN_ARC)
 #define TN_BRIDGE __bridge
 #define TN_AUTORELEASING __autoreleasing
+#define TN_UNRETAINED __unsafe_unretained
 #define TN_RETAIN(object) (object)
 #define TN_RELEASE(object) ((void)(object))
 #define TN_AUTORELEASE(object) (object)
@@ -23,6 +25,7 @@
 #else
 #define TN_BRIDGE
 #define TN_AUTORELEASING
+#define TN_UNRETAINED
 #define TN_RETAIN(object) [(object) retain]
 #define TN_RELEASE(object) [(object) release]
 #define TN_AUTORELEASE(object) [(object) autorelease]
@@ -32,9 +35,22 @@
 #endif
 #define TN_POOLED(object) TN_AUTORELEASE(TN_RETAIN(object))
 
-// GCC's runtime has neither weak references nor associated objects.
+// GCC's runtime has no weak references.
 #if !defined(__GNU_LIBOBJC__) || defined(TN_ARC)
 #define TN_HAS_WEAK 1
+#endif
+
+// Nor has it associated objects. libobjc2 keeps them in a hidden class of the object's, and loses
+// them when key-value observing gives the object another.
+#if defined(__APPLE__)
+#define TN_HAS_ASSOCIATIONS 1
+#endif
+
+// As the compiler would send it, so that overrides, replaced methods and forwarding all apply.
+#if defined(__APPLE__)
+#define TN_SENDER(target, selector) ((void (*)(void))objc_msgSend)
+#else
+#define TN_SENDER(target, selector) ((void (*)(void))objc_msg_lookup(target, selector))
 #endif
 
 #define TN_PRIVATE __attribute__((visibility("hidden")))
@@ -44,6 +60,16 @@ TN_PRIVATE BOOL TNFail(NSError **error, tn_status status, NSString *reason);
 
 /// Whether `status` is `TN_OK`. If not, it fills in `error`.
 TN_PRIVATE BOOL TNCheck(tn_status status, NSError **error);
+
+/// For the containers, which raise as Foundation's do.
+TN_PRIVATE void TNRequire(tn_status status);
+TN_PRIVATE void TNRequireArgument(BOOL isPresent, NSString *name);
+
+/// Retains `exception` in `*first`. If that is taken, or `first` is NULL, it goes to the handler.
+TN_PRIVATE void TNKeepException(void **first, id exception);
+
+/// Raises what `TNKeepException` kept, if anything.
+TN_PRIVATE void TNRaiseKeptException(void *first);
 
 /// Calls `function` in an autorelease pool, and lets no exception out: it goes to this thread's
 /// advance of `source` if there is one, or else to the handler.
@@ -67,6 +93,15 @@ TN_PRIVATE tn_ref TNWatchTarget(id target, NSError **error);
 /// The same handle if there is one already, or else `TN_NULL`.
 TN_PRIVATE tn_ref TNFindWatch(id target);
 
+/// The handle of `+[TNObject objectWithValue:error:]`, retained. `TN_NULL` if it cannot be made.
+TN_PRIVATE tn_ref TNRetainHandleForValue(id value);
+
+/// The same handle, borrowed, if there is one already. Or else `TN_NULL`, or a stale one.
+TN_PRIVATE tn_ref TNFindHandleForValue(id value);
+
+/// The selector to which only those handles respond.
+TN_PRIVATE tn_selector TNValueMarker(void);
+
 static inline uint64_t TNNanoseconds(NSTimeInterval seconds) {
     if (!(seconds > 0)) return 0;
     const double rounded = seconds * 1e9 + 0.5;
@@ -82,7 +117,18 @@ static inline NSTimeInterval TNSeconds(uint64_t nanoseconds) {
 - (instancetype)initWithOwnedHandle:(tn_ref)handle;
 @end
 
+@interface TNContainer ()
+/// Takes over the caller's reference. Nil for `TN_NULL`.
+- (instancetype)initWithOwnedHandle:(tn_ref)handle;
+/// The caller ends it with `tn_pass_end`.
+- (tn_pass)beginPass;
+/// What `for ... in` gives for one of the library's elements.
+- (id)loopValueForElement:(tn_ref)element;
+@end
+
 @interface TNTimer ()
 - (instancetype)initWithQueue:(tn_ref)queue userInfo:(id)userInfo;
 - (BOOL)startWithSpec:(const tn_timer_spec *)spec;
+/// Whether a call that has come due is still wanted. If not, the timer ends.
+- (BOOL)confirmCall;
 @end

@@ -9,8 +9,9 @@
     NSArray *_modes;
     NSTimer *_alarm;
     uint64_t _alarmDeadline;
-    BOOL _isAdvancing;
-    BOOL _isStopped;
+    struct TNRunningTimer *_running;
+    BOOL _refusesNesting;
+    bool _isStopped;
     bool _isWakePending;
 }
 
@@ -20,7 +21,7 @@
 /// Becomes the queue's wake-up callback, which retains the receiver.
 - (tn_status)start;
 
-/// Leaves the run loop. From another thread, that happens when the loop next runs.
+/// Leaves the run loop. From any thread; no advance begins after it.
 - (void)stop;
 
 @end

@@ -1,4 +1,8 @@
+// A timer's method may run the loop again, as a modal panel does, and the other timers must go on
+// meanwhile. The library refuses to nest advances, so this takes the due timers one at a time and
+// calls them itself, with no frame of the library below.
 #import "TNRunLoopSource.h"
+#import "TNCallback.h"
 
 // An idle queue keeps an alarm too, because a run loop with nothing in it returns at once and would
 // never see a post. A long wait is cut short, and then renewed by the advance.
@@ -8,6 +12,34 @@ typedef struct {
     void *source;
     uint64_t deadline;
 } Wakeup;
+
+// A timer whose method has not returned.
+typedef struct TNRunningTimer {
+    tn_timer timer;
+    /// It has been given a call that is never due, only to keep it alive.
+    BOOL isHeld;
+    /// Its method restarted it, and that call came due before the method returned.
+    BOOL isDueAgain;
+    struct TNRunningTimer *outer;
+} TNRunningTimer;
+
+// The next pull would end a timer that is in its last call, whose method may yet restart it.
+static BOOL holdTimer(tn_ref queue, TNRunningTimer *running) {
+    const BOOL holds = !tn_timer_remaining(queue, running->timer, NULL) &&
+                       tn_timer_restart(queue, running->timer, TN_NEVER);
+    if (holds) running->isHeld = YES;
+    return holds;
+}
+
+static void letTimerGo(tn_ref queue, const TNRunningTimer *running) {
+    uint64_t left = 0;
+    const BOOL isStillHeld =
+        running->isHeld && tn_timer_remaining(queue, running->timer, &left) && left > TN_NEVER / 2;
+    if (isStillHeld && running->isDueAgain)
+        tn_timer_restart(queue, running->timer, 0);
+    else if (isStillHeld)
+        tn_timer_cancel(queue, running->timer);
+}
 
 @implementation TNRunLoopSource
 
@@ -44,10 +76,16 @@ typedef struct {
     TN_RELEASE(alarm);
 }
 
+- (BOOL)isStopped {
+    return __atomic_load_n(&_isStopped, __ATOMIC_ACQUIRE);
+}
+
 - (void)setAlarm:(uint64_t)deadline {
-    if (_isStopped || (_alarm && deadline == _alarmDeadline)) return;
-    [self clearAlarm];
     const uint64_t now = tn_now();
+    const BOOL isSet =
+        _alarm && (deadline == _alarmDeadline || MAX(deadline, _alarmDeadline) <= now);
+    if (isSet || [self isStopped]) return;
+    [self clearAlarm];
     const NSTimeInterval wait = deadline > now ? fmin(TNSeconds(deadline - now), longestWait) : 0;
     _alarmDeadline = deadline;
     _alarm = TN_RETAIN([NSTimer timerWithTimeInterval:wait
@@ -58,12 +96,45 @@ typedef struct {
     for (NSString *mode in _modes) [_runLoop addTimer:_alarm forMode:mode];
 }
 
-// A callback may run the loop again. The outer advance then asks for the next wake-up as it ends.
+// The library sets the next alarm as an advance ends. A loop that is run before then needs one too.
+- (void)allowNesting {
+    _refusesNesting = NO;
+    if (!_alarm) [self setAlarm:0];
+}
+
+// As with an NSTimer, a method is not entered again from its own nested loop.
+- (void)callTimer:(const tn_due_timer *)due {
+    TNRunningTimer running = {due->event.timer, NO, NO, _running}, *each;
+    for (each = _running; each; each = each->outer) {
+        if (each->timer != running.timer) continue;
+        each->isDueAgain = holdTimer(_queue, each);
+        return;
+    }
+    _running = &running;
+    [self allowNesting];
+    due->callback(due->context, &due->event);
+    _refusesNesting = YES;
+    _running = running.outer;
+    letTimerGo(_queue, &running);
+}
+
+// A timer that C code started was promised its context until it returns, and a nested advance could
+// end that. So a loop that such a timer runs leaves the queue alone.
 - (void)advance {
-    if (_isStopped || _isAdvancing || tn_try_retain(_queue) == TN_NULL) return;
-    _isAdvancing = YES;
-    tn_timers_advance(_queue, tn_now());
-    _isAdvancing = NO;
+    if (_refusesNesting || [self isStopped] || tn_try_retain(_queue) == TN_NULL) return;
+    if (_running) holdTimer(_queue, _running);
+    _refusesNesting = YES;
+    const BOOL hasBegun = tn_timers_begin_pull(_queue, tn_now()) == TN_OK;
+    tn_due_timer due = {.size = sizeof due};
+    while (hasBegun && tn_timers_pull(_queue, &due)) {
+        if (due.callback == TNCallbackFireTimer)
+            [self callTimer:&due];
+        else if (due.callback)
+            due.callback(due.context, &due.event);
+        else
+            tn_send(due.event.target, due.selector, due.context, NULL);
+    }
+    _refusesNesting = NO;
     if (!_alarm) [self setAlarm:TN_NEVER];
     tn_release(_queue);
 }
@@ -91,12 +162,11 @@ typedef struct {
 }
 
 - (void)stop {
-    if (![self isOnItsThread]) {
-        [self sendOnItsThread:@selector(stop)];
-        return;
-    }
-    _isStopped = YES;
-    [self clearAlarm];
+    __atomic_store_n(&_isStopped, true, __ATOMIC_RELEASE);
+    if ([self isOnItsThread])
+        [self clearAlarm];
+    else
+        [self sendOnItsThread:@selector(clearAlarm)];
 }
 
 static void deliverWakeup(void *context) {

@@ -2,11 +2,15 @@
 
 TN_ASSUME_NONNULL_BEGIN
 
-/// A frame scheduler. It belongs to the thread that made it; other threads may only post.
+/// A frame scheduler. It belongs to the thread that made it; other threads may post, and stop
+/// things.
 ///
 /// A target is retained only during a call, and its deallocation ends its entries. A scheduled
 /// method takes its delta as an `NSTimeInterval`, or nothing, and is looked up at each call.
-@interface TNScheduler : TNObject
+@interface TNScheduler : TNObject {
+@private
+    id _requests;
+}
 
 - (instancetype TN_NULLABLE)init;
 
@@ -69,6 +73,8 @@ TN_ASSUME_NONNULL_BEGIN
 - (BOOL)hasUpdateForTarget:(id)target;
 - (BOOL)hasTimerForTarget:(id)target key:(NSString *)key;
 
+/// These, `pauseTarget:` and `resumeTarget:` work from any thread. From another than the owner's,
+/// they take effect before the next frame.
 - (void)unscheduleUpdateForTarget:(id)target;
 - (void)unscheduleTimerForTarget:(id)target selector:(SEL)selector;
 - (void)unscheduleTimerForTarget:(id)target key:(NSString *)key;

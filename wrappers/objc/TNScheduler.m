@@ -1,4 +1,4 @@
-#import "TNCallback.h"
+#import "TNRequests.h"
 
 typedef struct {
     NSTimeInterval interval, delay;
@@ -43,10 +43,42 @@ static BOOL addTimer(tn_ref scheduler, TNCallback *callback, id target, NSString
     return [callback finishHandOver:tn_scheduler_add_timer(scheduler, &spec) error:error];
 }
 
+static size_t removeUpdate(const TNSubject *subject) {
+    return tn_scheduler_remove_update(subject->source, subject->target);
+}
+
+static size_t removeTimer(const TNSubject *subject) {
+    return tn_scheduler_remove_timer(subject->source, subject->target, subject->key,
+                                     subject->keySize);
+}
+
+static size_t removeTarget(const TNSubject *subject) {
+    return tn_scheduler_remove_target(subject->source, subject->target);
+}
+
+static size_t pauseTarget(const TNSubject *subject) {
+    return tn_scheduler_pause_target(subject->source, subject->target);
+}
+
+static size_t resumeTarget(const TNSubject *subject) {
+    return tn_scheduler_resume_target(subject->source, subject->target);
+}
+
 @implementation TNScheduler
 
 - (instancetype)init {
     return [self initWithOwnedHandle:tn_scheduler_create()];
+}
+
+- (instancetype)initWithOwnedHandle:(tn_ref)handle {
+    if ((self = [super initWithOwnedHandle:handle]))
+        _requests = [[TNRequests alloc] initWithSource:handle post:tn_scheduler_post];
+    return self;
+}
+
+- (void)dealloc {
+    TN_RELEASE(_requests);
+    TN_SUPER_DEALLOC();
 }
 
 - (double)timeScale {
@@ -71,7 +103,7 @@ static BOOL addTimer(tn_ref scheduler, TNCallback *callback, id target, NSString
 
 - (BOOL)advanceByTimeInterval:(NSTimeInterval)delta error:(NSError **)error {
     TNAdvance advance;
-    TNBeginAdvance(&advance, [self handle]);
+    TNBeginAdvance(&advance, [_requests servedSource]);
     const tn_status status = tn_scheduler_advance(advance.source, delta);
     TNEndAdvanceAndRaise(&advance);
     return TNCheck(status, error);
@@ -90,7 +122,7 @@ static BOOL addTimer(tn_ref scheduler, TNCallback *callback, id target, NSString
                        priority:(int32_t)priority
                           error:(NSError **)error {
     TNCallback *callback = [self callbackForTarget:target selector:selector error:error];
-    return addUpdate([self handle], callback, target, priority, error);
+    return addUpdate([_requests servedSource], callback, target, priority, error);
 }
 
 - (BOOL)scheduleTimerForTarget:(id)target
@@ -100,7 +132,7 @@ static BOOL addTimer(tn_ref scheduler, TNCallback *callback, id target, NSString
                          count:(NSUInteger)count
                          error:(NSError **)error {
     TNCallback *callback = [self callbackForTarget:target selector:selector error:error];
-    return addTimer([self handle], callback, target, NSStringFromSelector(selector),
+    return addTimer([_requests servedSource], callback, target, NSStringFromSelector(selector),
                     (Timing) { interval, delay, count }, error);
 }
 
@@ -121,7 +153,7 @@ static BOOL addTimer(tn_ref scheduler, TNCallback *callback, id target, NSString
                           error:(NSError **)error
                      usingBlock:(void (^)(NSTimeInterval))block {
     TNCallback *callback = [self callbackForBlock:block error:error];
-    return addUpdate([self handle], callback, target, priority, error);
+    return addUpdate([_requests servedSource], callback, target, priority, error);
 }
 
 - (BOOL)scheduleTimerForTarget:(id)target
@@ -132,8 +164,8 @@ static BOOL addTimer(tn_ref scheduler, TNCallback *callback, id target, NSString
                          error:(NSError **)error
                     usingBlock:(void (^)(NSTimeInterval))block {
     TNCallback *callback = [self callbackForBlock:block error:error];
-    return addTimer([self handle], callback, target, key, (Timing) { interval, delay, count },
-                    error);
+    return addTimer([_requests servedSource], callback, target, key,
+                    (Timing) { interval, delay, count }, error);
 }
 
 - (BOOL)postBlock:(void (^)(void))block error:(NSError **)error {
@@ -142,16 +174,16 @@ static BOOL addTimer(tn_ref scheduler, TNCallback *callback, id target, NSString
 #endif
 
 - (BOOL)hasUpdateForTarget:(id)target {
-    return tn_scheduler_has_update([self handle], (TN_BRIDGE void *)target, NULL);
+    return tn_scheduler_has_update([_requests servedSource], (TN_BRIDGE void *)target, NULL);
 }
 
 - (BOOL)hasTimerForTarget:(id)target key:(NSString *)key {
-    return tn_scheduler_has_timer([self handle], (TN_BRIDGE void *)target, [key UTF8String],
-                                  keySize(key));
+    return tn_scheduler_has_timer([_requests servedSource], (TN_BRIDGE void *)target,
+                                  [key UTF8String], keySize(key));
 }
 
 - (void)unscheduleUpdateForTarget:(id)target {
-    tn_scheduler_remove_update([self handle], (TN_BRIDGE void *)target);
+    [(TNRequests *)_requests change:removeUpdate target:target key:nil];
 }
 
 - (void)unscheduleTimerForTarget:(id)target selector:(SEL)selector {
@@ -159,24 +191,23 @@ static BOOL addTimer(tn_ref scheduler, TNCallback *callback, id target, NSString
 }
 
 - (void)unscheduleTimerForTarget:(id)target key:(NSString *)key {
-    tn_scheduler_remove_timer([self handle], (TN_BRIDGE void *)target, [key UTF8String],
-                              keySize(key));
+    [(TNRequests *)_requests change:removeTimer target:target key:key];
 }
 
 - (void)unscheduleTarget:(id)target {
-    tn_scheduler_remove_target([self handle], (TN_BRIDGE void *)target);
+    [(TNRequests *)_requests change:removeTarget target:target key:nil];
 }
 
 - (void)pauseTarget:(id)target {
-    tn_scheduler_pause_target([self handle], (TN_BRIDGE void *)target);
+    [(TNRequests *)_requests change:pauseTarget target:target key:nil];
 }
 
 - (void)resumeTarget:(id)target {
-    tn_scheduler_resume_target([self handle], (TN_BRIDGE void *)target);
+    [(TNRequests *)_requests change:resumeTarget target:target key:nil];
 }
 
 - (BOOL)isTargetPaused:(id)target {
-    return tn_scheduler_is_target_paused([self handle], (TN_BRIDGE void *)target);
+    return tn_scheduler_is_target_paused([_requests servedSource], (TN_BRIDGE void *)target);
 }
 
 @end

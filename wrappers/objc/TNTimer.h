@@ -9,6 +9,8 @@ TN_ASSUME_NONNULL_BEGIN
     tn_ref _queue;
     tn_timer _handle;
     id _userInfo;
+    bool _isInvalidated;
+    bool _wantsPause;
 }
 
 /// The name for the C API.
@@ -19,7 +21,8 @@ TN_ASSUME_NONNULL_BEGIN
 /// Whether a call is pending.
 @property(nonatomic, readonly, getter=isValid) BOOL valid;
 
-/// A paused timer keeps the time that it had left.
+/// A paused timer keeps the time that it had left. Any thread may set this: from another than the
+/// queue's, it takes effect at the start of the next advance.
 @property(nonatomic, assign, getter=isPaused) BOOL paused;
 
 /// The time to the next call, or `INFINITY` if there is none.
@@ -28,7 +31,8 @@ TN_ASSUME_NONNULL_BEGIN
 /// Moves the next call to `delay` from the queue's clock. NO if the timer has ended.
 - (BOOL)restartWithDelay:(NSTimeInterval)delay;
 
-/// Ends the timer, even if it is due in the advance that is running.
+/// From any thread: ends the timer, even if it is due in the advance that is running. A call that
+/// another thread has already begun goes on.
 - (void)invalidate;
 
 @end

@@ -3,11 +3,12 @@
 
 TN_ASSUME_NONNULL_BEGIN
 
-/// A timer queue. It belongs to the thread that made it; other threads may only post.
+/// A timer queue. It belongs to the thread that made it; other threads may post, and stop things.
 /// A negative or NaN time counts as 0, and a huge one is never due.
 @interface TNTimerQueue : TNObject {
 @private
-    id _runLoopSource;
+    void *_runLoopSource;
+    id _requests;
 }
 
 /// A queue whose clock is the system's monotonic one, for a run loop.
@@ -34,7 +35,8 @@ TN_ASSUME_NONNULL_BEGIN
                                               repeats:(BOOL)repeats
                                                 error:(NSError **)error;
 
-/// Ends the target's timers, and returns how many had a call pending.
+/// Ends the target's timers, and returns how many had a call pending. From another thread it
+/// returns 0, and they end before the next advance.
 - (NSUInteger)invalidateTimersForTarget:(id)target;
 
 /// From any thread: has the next advance send the message. Both objects are retained until then.
@@ -64,7 +66,7 @@ TN_ASSUME_NONNULL_BEGIN
                  forModes:(TN_ARRAY_OF(NSString *) *)modes
                     error:(NSError **)error;
 
-/// The timers stay in the queue.
+/// From any thread. The timers stay in the queue.
 - (void)removeFromRunLoop;
 
 @end

@@ -1,5 +1,9 @@
-#import "TNCallback.h"
+#import "TNRequests.h"
 #import "TNRunLoopSource.h"
+
+static size_t cancelTarget(const TNSubject *subject) {
+    return subject->watch == TN_NULL ? 0 : tn_timers_cancel_target(subject->source, subject->watch);
+}
 
 static NSUInteger advanceQueue(tn_ref queue, uint64_t time) {
     TNAdvance advance;
@@ -19,8 +23,15 @@ static NSUInteger advanceQueue(tn_ref queue, uint64_t time) {
     return [self initWithOwnedHandle:tn_timers_create(TNNanoseconds(time))];
 }
 
+- (instancetype)initWithOwnedHandle:(tn_ref)handle {
+    if ((self = [super initWithOwnedHandle:handle]))
+        _requests = [[TNRequests alloc] initWithSource:handle post:tn_timers_post];
+    return self;
+}
+
 - (void)dealloc {
-    TN_RELEASE(_runLoopSource);
+    TN_RELEASE(_requests);
+    TN_DROP(_runLoopSource);
     TN_SUPER_DEALLOC();
 }
 
@@ -29,11 +40,11 @@ static NSUInteger advanceQueue(tn_ref queue, uint64_t time) {
 }
 
 - (NSTimeInterval)nextFireTime {
-    return TNSeconds(tn_timers_next_deadline([self handle]));
+    return TNSeconds(tn_timers_next_deadline([_requests servedSource]));
 }
 
 - (NSUInteger)timerCount {
-    return tn_timers_count([self handle]);
+    return tn_timers_count([_requests servedSource]);
 }
 
 - (TNTimer *)startCallback:(TNCallback *)callback
@@ -50,7 +61,7 @@ static NSUInteger advanceQueue(tn_ref queue, uint64_t time) {
     spec.context = TN_KEEP(callback);
     spec.cleanup = TNCallbackCleanUp;
 
-    TNTimer *timer = [[TNTimer alloc] initWithQueue:[self handle] userInfo:userInfo];
+    TNTimer *timer = [[TNTimer alloc] initWithQueue:[_requests servedSource] userInfo:userInfo];
     (void)TN_AUTORELEASE(timer);
     [callback setObject:timer];
     const tn_status status = [timer startWithSpec:&spec] ? TN_OK : tn_last_error();
@@ -77,8 +88,7 @@ static NSUInteger advanceQueue(tn_ref queue, uint64_t time) {
 }
 
 - (NSUInteger)invalidateTimersForTarget:(id)target {
-    const tn_ref watch = TNFindWatch(target);
-    return watch == TN_NULL ? 0 : tn_timers_cancel_target([self handle], watch);
+    return [(TNRequests *)_requests change:cancelTarget target:target key:nil];
 }
 
 - (BOOL)postSelector:(SEL)selector target:(id)target object:(id)object error:(NSError **)error {
@@ -108,19 +118,19 @@ static NSUInteger advanceQueue(tn_ref queue, uint64_t time) {
 #endif
 
 - (NSUInteger)advanceToTime:(NSTimeInterval)time {
-    return advanceQueue([self handle], TNNanoseconds(time));
+    return advanceQueue([_requests servedSource], TNNanoseconds(time));
 }
 
 - (NSUInteger)advanceByTimeInterval:(NSTimeInterval)interval {
     const uint64_t start = tn_timers_now([self handle]), sum = start + TNNanoseconds(interval);
-    return advanceQueue([self handle], sum < start ? TN_NEVER : sum);
+    return advanceQueue([_requests servedSource], sum < start ? TN_NEVER : sum);
 }
 
 // The library stops the old source too, but only once no thread that posts is inside it.
 - (void)replaceRunLoopSource:(TNRunLoopSource *)source {
-    [(TNRunLoopSource *)_runLoopSource stop];
-    TN_RELEASE(_runLoopSource);
-    _runLoopSource = TN_RETAIN(source);
+    void *old = __atomic_exchange_n(&_runLoopSource, TN_KEEP(source), __ATOMIC_ACQ_REL);
+    [(TN_BRIDGE TNRunLoopSource *)old stop];
+    TN_DROP(old);
 }
 
 - (BOOL)scheduleInRunLoop:(NSRunLoop *)runLoop forModes:(NSArray *)modes error:(NSError **)error {
@@ -136,8 +146,10 @@ static NSUInteger advanceQueue(tn_ref queue, uint64_t time) {
 }
 
 - (void)removeFromRunLoop {
-    if (_runLoopSource && tn_timers_set_wakeup([self handle], NULL, NULL, NULL) == TN_OK)
-        [self replaceRunLoopSource:nil];
+    if (!__atomic_load_n(&_runLoopSource, __ATOMIC_ACQUIRE)) return;
+    // Only the owner can take the wake-up callback away, but a source that has stopped ignores it.
+    if (tn_try_claim([self handle])) tn_timers_set_wakeup([self handle], NULL, NULL, NULL);
+    [self replaceRunLoopSource:nil];
 }
 
 @end

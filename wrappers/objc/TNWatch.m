@@ -30,7 +30,7 @@ tn_ref TNWatchTarget(id target, NSError **error) {
     return handle;
 }
 
-#if defined(TN_HAS_WEAK)
+#if defined(TN_HAS_ASSOCIATIONS)
 
 static char associationKey;
 
@@ -57,7 +57,7 @@ static NSMapTable *deallocsByClass;
 // Stands in deallocsByClass for a class that had no -dealloc of its own.
 static char inherited;
 
-typedef void (*Dealloc)(id object, SEL selector);
+typedef void (*Dealloc)(TN_UNRETAINED id object, SEL selector);
 
 static unsigned depthOfClass(Class cls) {
     unsigned depth = 0;
@@ -80,12 +80,12 @@ static void endWatch(tn_ref *watch) {
     free(watch);
 }
 
-static void endWatchAndDealloc(id object, SEL selector, unsigned depth) {
+static void endWatchAndDealloc(TN_UNRETAINED id object, SEL selector, unsigned depth) {
     Class hooked = ancestorAtDepth(object_getClass(object), depth);
     pthread_mutex_lock(&tableLock);
-    void *original = NSMapGet(deallocsByClass, hooked);
-    tn_ref *watch = NSMapGet(watchesByTarget, object);
-    if (watch) NSMapRemove(watchesByTarget, object);
+    void *original = NSMapGet(deallocsByClass, (TN_BRIDGE void *)hooked);
+    tn_ref *watch = NSMapGet(watchesByTarget, (TN_BRIDGE void *)object);
+    if (watch) NSMapRemove(watchesByTarget, (TN_BRIDGE void *)object);
     pthread_mutex_unlock(&tableLock);
 
     if (watch) endWatch(watch);
@@ -98,7 +98,7 @@ static void endWatchAndDealloc(id object, SEL selector, unsigned depth) {
 // object has one class at each depth, and each depth has a hook.
 #define EACH_DEPTH(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11)
 #define DEFINE_HOOK(depth)                                                                         \
-    static void hook##depth(id object, SEL selector) {                                             \
+    static void hook##depth(TN_UNRETAINED id object, SEL selector) {                               \
         endWatchAndDealloc(object, selector, depth);                                               \
     }
 #define LIST_HOOK(depth) hook##depth,
@@ -108,13 +108,14 @@ static const unsigned deepestHook = sizeof hooks / sizeof *hooks - 1;
 
 static void hookDealloc(Class cls) {
     cls = ancestorAtDepth(cls, deepestHook);
-    SEL selector = @selector(dealloc);
+    SEL selector = sel_registerName("dealloc"); // ARC forbids @selector(dealloc)
     Method method = class_getInstanceMethod(cls, selector);
     const BOOL inherits = method == class_getInstanceMethod(class_getSuperclass(cls), selector);
     void *original = inherits ? &inherited : (void *)method_getImplementation(method);
 
     pthread_mutex_lock(&tableLock);
-    const BOOL wasHooked = NSMapInsertIfAbsent(deallocsByClass, cls, original) != NULL;
+    const BOOL wasHooked =
+        NSMapInsertIfAbsent(deallocsByClass, (TN_BRIDGE void *)cls, original) != NULL;
     pthread_mutex_unlock(&tableLock);
     if (wasHooked) return;
 
@@ -138,7 +139,8 @@ static NSMapTable *createAddressTable(void) {
 
 tn_ref TNFindWatch(id target) {
     pthread_mutex_lock(&tableLock);
-    const tn_ref *watch = watchesByTarget ? NSMapGet(watchesByTarget, target) : NULL;
+    const tn_ref *watch =
+        watchesByTarget ? NSMapGet(watchesByTarget, (TN_BRIDGE void *)target) : NULL;
     const tn_ref handle = watch ? *watch : TN_NULL;
     pthread_mutex_unlock(&tableLock);
     return handle;
@@ -165,7 +167,7 @@ static tn_ref addWatch(id target) {
     }
     *watch = handle;
     pthread_mutex_lock(&tableLock);
-    NSMapInsert(watchesByTarget, target, watch);
+    NSMapInsert(watchesByTarget, (TN_BRIDGE void *)target, watch);
     pthread_mutex_unlock(&tableLock);
     return handle;
 }

@@ -1,5 +1,8 @@
 // The whole Objective-C API. See docs/objective-c.md.
+#import "TNArray.h"
+#import "TNContainer.h"
 #import "TNDefines.h"
+#import "TNDictionary.h"
 #import "TNErrors.h"
 #import "TNObject.h"
 #import "TNScheduler.h"

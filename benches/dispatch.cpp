@@ -5,8 +5,9 @@
 #include <tenure.h>
 #include <tuple>
 
-#include "dispatch/sprite.h"
-#include "harness.hpp"
+#include "dispatch/cpp_array.hpp"
+#include "dispatch/frames.hpp"
+#include "dispatch/objc_array.hpp"
 
 namespace {
 
@@ -93,7 +94,7 @@ struct Batch {
 struct MessageBatch {
     explicit MessageBatch(size_t count) : sprites(count), states(count) {
         for (uint32_t index : bench::Rng(1).permutation(count))
-            sprites[index] = objc_sprite_new(&states[index]);
+            sprites[index] = objc_sprite_new(0, &states[index]);
     }
     ~MessageBatch() { std::for_each(sprites.begin(), sprites.end(), objc_sprite_release); }
 
@@ -101,50 +102,9 @@ struct MessageBatch {
     std::vector<sprite_state *> states;
 };
 
-using Indices = std::vector<uint32_t>;
-
-// The sprites that change in each frame of a round.
-std::vector<Indices> script(size_t count, size_t percent) {
-    bench::Rng rng(2);
-    std::vector<Indices> frames(std::max<size_t>(10, 500000 / count));
-    for (Indices &changed : frames) {
-        changed = rng.permutation(count);
-        changed.resize(count * percent / 100);
-        changed.shrink_to_fit();
-    }
-    return frames;
-}
-
-// Gives the median time of `frame` for each sprite, and checks that it updates all that changed.
-template <class Frame>
-std::function<double()> contender(const std::vector<sprite_state *> &states,
-                                  const std::vector<Indices> &frames, Frame frame) {
-    return [&states, &frames, frame] {
-        for (sprite_state *state : states) state->updates = 0;
-        std::vector<double> times;
-        for (const Indices &changed : frames) times.push_back(frame(changed));
-        size_t updates = 0;
-        for (sprite_state *state : states) updates += state->updates;
-        REQUIRE(updates == frames.size() * frames[0].size());
-        return bench::median(times) / double(states.size());
-    };
-}
-
-// A contender that is not charged for making the sprites dirty.
-template <class Pass>
-std::function<double()> polling(const std::vector<sprite_state *> &states,
-                                const std::vector<Indices> &frames, Pass pass) {
-    return contender(states, frames, [&states, pass](const Indices &changed) {
-        for (uint32_t index : changed) states[index]->dirty = 1;
-        return bench::time_ns(pass);
-    });
-}
-
 struct Targets {
     double in_order, any_order, cached_pair, messages, marked;
 };
-
-constexpr size_t ROUNDS = 15;
 
 void mixed_classes(bench::Table &table, size_t count, const Targets &targets) {
     const Batch batch(count, 4);
@@ -178,15 +138,7 @@ void marked(bench::Table &table, size_t count, const Targets &targets) {
     const Batch batch(count, 4);
     const auto frames = script(count, 1);
     const auto time = [&](auto mark, auto pass) {
-        return contender(batch.states, frames, [&batch, mark, pass](const Indices &changed) {
-            return bench::time_ns([&] {
-                for (uint32_t index : changed) {
-                    batch.states[index]->dirty = 1;
-                    mark(index);
-                }
-                pass();
-            });
-        });
+        return marking(batch.states, frames, mark, pass);
     };
     const auto send = [&] { tn_array_send_marked(batch.array, UPDATE, nullptr); };
     const auto ns = bench::medians(
@@ -210,6 +162,16 @@ int main() {
         mixed_classes(table, count, targets);
         one_class(table, count, targets);
         marked(table, count, targets);
+    }
+    for (const size_t count : {1000, 100000}) {
+        table.section("tenure::Array of " + bench::with_commas(count) + " sprites, time for each");
+        cpp_array::compare(table, count);
+    }
+    const std::pair<size_t, objc_array::Targets> objc_sizes[] = {{1000, {1.3, 1.1}},
+                                                                 {100000, {2, 2.3}}};
+    for (const auto &[count, targets] : objc_sizes) {
+        table.section("TNArray of " + bench::with_commas(count) + " sprites, time for each");
+        objc_array::compare(table, count, targets);
     }
     REQUIRE(tn_last_error() == TN_OK && tn_live_count() == 0);
 }

@@ -25,11 +25,11 @@ $(BUILD)/benches/scale: $(wildcard benches/timers/*.hpp)
 
 $(BUILD)/benches/servers: BENCH_PACKAGES = libboost-dev
 
-# The dispatch benchmark's peer is Objective-C.
-$(BUILD)/benches/dispatch_messages.o: benches/dispatch/messages.m benches/dispatch/sprite.h
+# Part of the dispatch benchmark is Objective-C, and is built with the wrapper.
+$(BUILD)/benches/dispatch_messages.o: benches/dispatch/messages.m benches/dispatch/sprite.h \
+    include/tenure.h $(wildcard wrappers/objc/*.[hm]) | objc-tools
 	@mkdir -p $(@D)
-	@scripts/need gobjc libgnustep-base-dev gnustep-make
-	gcc $$(gnustep-config --objc-flags) -std=gnu11 -O2 -c $< -o $@
+	$(OBJC_PLAIN) $(OBJC_FLAGS) -std=gnu11 -O2 $(OBJC_AS_ONE) -c $< -o $@
 
 $(BUILD)/benches/dispatch: $(BUILD)/benches/dispatch_messages.o benches/dispatch/sprite.h
 $(BUILD)/benches/dispatch: BENCH_FLAGS = -fno-ipa-icf

@@ -1,4 +1,4 @@
-/* The sprite that every contender updates, and the Objective-C contender. */
+/* The sprite that every contender updates, and the Objective-C contenders. */
 #ifndef TENURE_BENCHES_SPRITE_H
 #define TENURE_BENCHES_SPRITE_H
 
@@ -27,9 +27,23 @@ static inline void update_sprite(sprite_state *sprite, float size) {
     sprite->updates++;
 }
 
-void *objc_sprite_new(sprite_state **state);
+/* There are four kinds, counted from 0. */
+void *objc_sprite_new(size_t kind, sprite_state **state);
 void objc_sprite_release(void *sprite);
 void objc_sprites_update(void *const *sprites, size_t count);
+
+/* An NSArray and a TNArray of the same sprites. */
+typedef struct objc_arrays {
+    void *foundation, *tenure;
+} objc_arrays;
+
+objc_arrays objc_arrays_new(void *const *sprites, size_t count);
+void objc_arrays_release(objc_arrays arrays);
+void objc_for_in(objc_arrays arrays);
+void objc_in_order(objc_arrays arrays);
+void objc_any_order(objc_arrays arrays);
+void objc_mark(objc_arrays arrays, void *sprite);
+void objc_marked(objc_arrays arrays);
 
 #ifdef __cplusplus
 }

@@ -3,8 +3,10 @@
 #define TENURE_ARRAY_HPP
 
 #include "detail/container.hpp"
+#include "detail/downcast.hpp"
 
 #include <cstddef>
+#include <cstdint>
 #include <iterator>
 #include <tenure.h>
 #include <utility>
@@ -101,6 +103,7 @@ public:
     bool remove_at(std::size_t index) noexcept { return tn_array_remove_at(raw(), index) == TN_OK; }
     bool clear() noexcept { return tn_array_clear(raw()) == TN_OK; }
     bool mark(Known element) noexcept { return tn_array_mark(raw(), element.handle); }
+    bool mark_at(std::size_t index) noexcept { return tn_array_mark_at(raw(), index) == TN_OK; }
 
     iterator begin() const noexcept {
         iterator first;
@@ -114,12 +117,20 @@ public:
     /// exception stops it too, and is rethrown.
     template <class Function>
     bool for_each(Function &&visit) const {
-        return pass_through(tn_array_for_each, visit);
+        return pass_through(TN_PASS_IN_ORDER, visit);
     }
 
+    /// Like `for_each`, but type by type, so that the processor predicts the virtual calls that
+    /// `visit` makes. The array's own order does not change.
+    template <class Function>
+    bool for_each_any_order(Function &&visit) const {
+        return pass_through(TN_PASS_ANY_ORDER, visit);
+    }
+
+    /// Like `for_each`, over the marked elements only. Each mark is cleared just before its visit.
     template <class Function>
     bool for_each_marked(Function &&visit) {
-        return pass_through(tn_array_for_each_marked, visit);
+        return pass_through(TN_PASS_MARKED, visit);
     }
 
     /// A stable sort by `less(T &, T &)`. If that throws, the elements are left in some order.
@@ -142,15 +153,19 @@ public:
 private:
     explicit Array(detail::Reference array) noexcept : detail::Container<T>(std::move(array)) {}
 
-    template <class ForEach, class Function>
-    bool pass_through(ForEach walk, Function &visit) const {
-        using Pass = detail::Pass<Function>;
-        const tn_visitor visitor = [](void *context, tn_ref element) noexcept {
-            T *const object = detail::element_cast<T>(element);
-            return !object || Pass::visit(context, *object);
+    template <class Function>
+    bool pass_through(std::uint32_t mode, Function &visit) const {
+        struct Context {
+            detail::Pass<Function> pass;
+            detail::Downcast<T> downcast;
+        } context{detail::Pass<Function>(visit), {}};
+        const tn_data_visitor visitor = [](void *opaque, void *data) noexcept {
+            Context &own = *static_cast<Context *>(opaque);
+            T *const object = own.downcast(data);
+            return !object || detail::Pass<Function>::visit(&own.pass, *object);
         };
-        Pass pass(visit);
-        return pass.finish(walk(raw(), visitor, &pass));
+        return context.pass.finish(tn_array_for_each_data(raw(), mode, detail::object_marker(),
+                                                          detail::type_of, visitor, &context));
     }
 };
 

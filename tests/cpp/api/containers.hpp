@@ -77,7 +77,8 @@ void strangers_from_c_are_never_handed_out() {
     CHECK(!sprites[0] && !sprites[1] && *sprites.begin() == nodes[2]);
     sprites.sort([](Sprite &a, Sprite &b) { return a.name < b.name; });
     sprites.for_each([](Sprite &sprite) { events += sprite.name; });
-    CHECK(happened("ab") && names(nodes) == "abn");
+    sprites.for_each_any_order([](Sprite &sprite) { events += sprite.name; });
+    CHECK(happened("abab") && names(nodes) == "abn");
 
     tn_dictionary_set_int(dictionary.handle(), 1, nodes[3]->handle());
     tn_dictionary_set_int(dictionary.handle(), 1000, nodes[0]->handle());
@@ -104,6 +105,57 @@ void a_pass_survives_edits() {
     });
     CHECK(happened("ccxx"));
 }
+
+struct Padding {
+    virtual ~Padding() = default;
+    long unused = 0;
+};
+
+// Its Node does not start where it does.
+struct Label : Padding, Node {
+    explicit Label(char letter) : Node(letter) {}
+};
+
+void any_order_goes_type_by_type_and_marked_skips_the_rest() {
+    Array<Node> array;
+    for (char letter = 'a'; letter < 'g'; letter += 3) {
+        array.push_back(create<Sprite>(letter));
+        array.push_back(create<Label>(static_cast<char>(letter + 1)));
+        array.push_back(create<Node>(static_cast<char>(letter + 2)));
+    }
+    const auto note = [](Node &node) { events += node.name; };
+    CHECK(array.for_each_any_order(note) && happened("adbecf") && names(array) == "abcdef");
+    CHECK(array.mark_at(4) && array.mark(array[1]) && array.for_each_marked(note));
+    CHECK(array.for_each_marked(note) && happened("be") && !array.mark_at(6));
+    CHECK_ERROR(TN_ERROR_INVALID_ARGUMENT, "tn_array_mark_at");
+
+    array.for_each_any_order([&](Node &node) {
+        if (node.name == 'a') delete array[1];
+        events += node.name;
+        return node.name != 'c';
+    });
+    CHECK(happened("badec") && array.clear() && happened("acdef"));
+}
+
+#if TN_DETAIL_RTTI
+// Its Object lies at a distance that depends on the whole object's type.
+struct Shared : virtual tenure::Object {
+    char name = 's';
+};
+
+template <char Letter>
+struct Wider : Shared {
+    Wider() { name = Letter; }
+    char more[Letter] = {};
+};
+
+void a_virtual_base_is_found_in_each_type() {
+    Array<Shared> array;
+    for (int round = 0; round < 2; round++)
+        CHECK(array.push_back(create<Wider<'0'>>()) && array.push_back(create<Wider<'z'>>()));
+    CHECK(array.for_each([](Shared &each) { events += each.name; }) && happened("0z0z"));
+}
+#endif
 
 void sorting_is_stable() {
     Array<Node> array = array_of("bBaAc");
@@ -139,6 +191,7 @@ void an_exception_ends_a_pass() {
     dictionary.set(1, array[1]);
     dictionary.set(2, array[2]);
     CHECK(thrown([&] { array.for_each([](Node &node) { throw node.name; }); }) == 'c');
+    CHECK(thrown([&] { array.for_each_any_order([](Node &node) { throw node.name; }); }) == 'c');
     CHECK(thrown([&] { dictionary.for_each([](int, Node &node) { throw node.name; }); }) == 'a');
     char calls = 0;
     CHECK(thrown([&] { array.sort([&](Node &, Node &) -> bool { throw ++calls; }); }) == 1);
@@ -156,6 +209,10 @@ void run() {
     RUN(strangers_from_c_are_never_handed_out);
 #endif
     RUN(a_pass_survives_edits);
+    RUN(any_order_goes_type_by_type_and_marked_skips_the_rest);
+#if TN_DETAIL_RTTI
+    RUN(a_virtual_base_is_found_in_each_type);
+#endif
     RUN(sorting_is_stable);
     RUN(dictionaries_take_strings_integers_and_enums);
 #if TN_DETAIL_EXCEPTIONS

@@ -28,7 +28,7 @@ public:
     HoldingMap() {}
     explicit HoldingMap(Size room) { reserve(room); }
     HoldingMap(const HoldingMap &other) { *this = other; }
-    HoldingMap(HoldingMap &&other) { *this = std::move(other); }
+    HoldingMap(HoldingMap &&other) noexcept { *this = std::move(other); }
     ~HoldingMap() { clear(); }
 
     HoldingMap &operator=(const HoldingMap &other) {
@@ -39,7 +39,7 @@ public:
         return *this;
     }
 
-    HoldingMap &operator=(HoldingMap &&other) {
+    HoldingMap &operator=(HoldingMap &&other) noexcept {
         if (this == &other) return *this;
         clear();
         _data = std::move(other._data);

@@ -47,7 +47,8 @@ public:
 
     void swap(HoldingPtr &other) noexcept {
         if (this == &other) return;
-        HoldingPtr spare(std::move(other));
+        HoldingPtr spare;
+        spare.steal(other);
         other.steal(*this);
         steal(spare);
     }

@@ -1638,8 +1638,8 @@ typedef void (*tn_lister)(void *data, tn_visitor visit, void *context);
  *
  * `classes` reads like `TENURE_TRACK`, which it overrides: "1" for all, or names with commas
  * between them. A name selects a class with its subclasses, or a type that a namer gives, whose
- * namespace may be left out. It applies to live objects too, from now on. "0" turns tracking off
- * and frees the histories and the zombies.
+ * namespace may be left out. "game::*" selects the types in that namespace. It applies to live
+ * objects too, from now on. "0" turns tracking off and frees the histories and the zombies.
  */
 tn_status tn_track(const char *classes);
 

@@ -149,7 +149,10 @@ impl Pools {
 
 #[inline(always)]
 fn with_stack<R>(work: impl FnOnce(&mut Stack) -> Result<R>) -> Result<R> {
-    thread::with(|pools: &Pools| work(&mut pools.0.borrow_mut()))
+    thread::with(
+        #[inline(always)]
+        |pools: &Pools| work(&mut pools.0.borrow_mut()),
+    )
 }
 
 #[inline(always)]
@@ -162,7 +165,10 @@ fn append(pool: &mut Pool, object: Ref) -> Result<()> {
 
 #[inline(always)]
 pub fn autorelease(object: Ref) -> Result<()> {
-    with_stack(|stack| append(&mut stack.innermost, object))
+    with_stack(
+        #[inline(always)]
+        |stack| append(&mut stack.innermost, object),
+    )
 }
 
 pub fn add(handle: u64, object: Ref) -> Result<()> {

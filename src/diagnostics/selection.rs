@@ -47,15 +47,17 @@ impl Selection {
     /// Whether an object is selected, by its real type or by its class.
     pub fn has(&mut self, class: ClassId, name: TypeName) -> bool {
         let Self::Listed { names, of_names, .. } = self else { return true };
-        remember(of_names, name, || is_listed(name, names)) || self.has_class(class.class())
+        remember(of_names, name, || is_listed(name, names, true)) || self.has_class(class.class())
     }
 
     /// Whether the class or one of its ancestors is selected.
     pub fn has_class(&mut self, class: &Class) -> bool {
         let Self::Listed { names, of_classes, .. } = self else { return true };
         remember(of_classes, class.id, || {
+            // `cocos2d::*` must not select a game's own types for being of the class `cocos2d::Ref`.
+            let by_scope = class.namer().is_none();
             class.lineage().try_fold(false, |found, class| {
-                Some(found || is_listed(TypeName::of_class(class), names)?)
+                Some(found || is_listed(TypeName::of_class(class), names, by_scope)?)
             })
         })
     }
@@ -77,16 +79,21 @@ fn remember<K: Eq + Hash>(
     verdict
 }
 
-fn is_listed(name: TypeName, names: &[Text]) -> Option<bool> {
+fn is_listed(name: TypeName, names: &[Text], by_scope: bool) -> Option<bool> {
     let shown = Text::of(name).ok()?;
-    Some(names.iter().any(|listed| is_called(shown.as_str(), listed.as_str())))
+    let selects =
+        |listed| is_called(shown.as_str(), listed) || by_scope && is_within(shown.as_str(), listed);
+    Some(names.iter().map(Text::as_str).any(selects))
 }
 
-/// The namespace may be left out, and `scope::*` is everything in one.
+/// The namespace may be left out.
 fn is_called(name: &str, listed: &str) -> bool {
-    let scope = listed.strip_suffix('*').filter(|scope| scope.ends_with("::"));
-    scope.is_some_and(|scope| name.starts_with(scope))
-        || name.strip_suffix(listed).is_some_and(|scope| scope.is_empty() || scope.ends_with("::"))
+    name.strip_suffix(listed).is_some_and(|scope| scope.is_empty() || scope.ends_with("::"))
+}
+
+/// `scope::*` is everything in a namespace.
+fn is_within(name: &str, listed: &str) -> bool {
+    listed.strip_suffix('*').is_some_and(|scope| scope.ends_with("::") && name.starts_with(scope))
 }
 
 /// The comma in `Pair<int, int>` is part of a name.

@@ -7,7 +7,7 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 use super::unwind;
 
 /// About five of these are the library's own.
-const DEPTH: usize = 20;
+pub const DEPTH: usize = 20;
 const MOST_STACKS: usize = 1 << 16;
 
 /// Rises when modules are loaded or unloaded, after which an address may mean something else.

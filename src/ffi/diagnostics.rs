@@ -25,8 +25,8 @@ pub type tn_lister =
 ///
 /// `classes` reads like `TENURE_TRACK`, which it overrides: "1" for all, or names with commas
 /// between them. A name selects a class with its subclasses, or a type that a namer gives, whose
-/// namespace may be left out. It applies to live objects too, from now on. "0" turns tracking off
-/// and frees the histories and the zombies.
+/// namespace may be left out. "game::*" selects the types in that namespace. It applies to live
+/// objects too, from now on. "0" turns tracking off and frees the histories and the zombies.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tn_track(classes: *const c_char) -> tn_status {
     // SAFETY: the host passes a C string, which is not kept.

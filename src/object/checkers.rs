@@ -24,6 +24,19 @@ pub(super) fn note_change(handle: Ref, count: u32) {
     }
 }
 
+/// Tells TSan of a release and then makes it. Under a sanitizer, another copy of `release` runs, so
+/// that the usual one need not save its registers around the hook.
+#[inline(always)]
+pub(super) fn before_release<R>(handle: Ref, release: impl FnOnce(Ref) -> R) -> R {
+    #[cold]
+    #[inline(never)]
+    fn tell<R>(handle: Ref, release: impl FnOnce(Ref) -> R) -> R {
+        table::slot(handle).inspect(|&slot| sanitizers::release(ptr::from_ref(slot).addr()));
+        release(handle)
+    }
+    if sanitizers::is_present() { tell(handle, release) } else { release(handle) }
+}
+
 /// The calling thread now comes after every earlier release of the object.
 #[cold]
 pub(super) fn note_acquire(handle: Ref) {

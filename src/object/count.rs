@@ -17,20 +17,17 @@ pub fn is_alive(handle: Ref) -> bool {
 
 #[inline]
 pub fn retain_count(handle: Ref) -> u32 {
-    let Some(word) = table::slot(handle).and_then(|slot| slot.live_word(handle)) else { return 0 };
-    // Engines read a count of 1 as "every other thread has finished with this".
-    if word.is_tracked() && word.count() == 1 {
-        return sole_count(handle);
+    #[cold]
+    #[inline(never)]
+    fn tracked(handle: Ref, count: u32) -> u32 {
+        // Engines read a count of 1 as "every other thread has finished with this".
+        if count == 1 {
+            checkers::note_acquire(handle);
+        }
+        count
     }
-    word.count()
-}
-
-/// Out of line, so that the usual path needs no frame.
-#[cold]
-#[inline(never)]
-fn sole_count(handle: Ref) -> u32 {
-    checkers::note_acquire(handle);
-    1
+    let Some(word) = table::slot(handle).and_then(|slot| slot.live_word(handle)) else { return 0 };
+    if word.is_tracked() { tracked(handle, word.count()) } else { word.count() }
 }
 
 /// One attempt that cannot fail or call out. After false, nothing has changed.
@@ -112,6 +109,11 @@ pub fn hand_to_pool(handle: Ref) -> Result<()> {
 /// May run destructors: hold no lock and no borrow.
 #[inline]
 pub fn release(handle: Ref) -> Result<()> {
+    checkers::before_release(handle, release_now)
+}
+
+#[inline(always)]
+fn release_now(handle: Ref) -> Result<()> {
     let slot = table::slot(handle).ok_or_else(|| stale(handle))?;
     let word = slot.release(handle).map_err(|refusal| refused(handle, refusal))?;
     after_release(handle, slot, word, None);
@@ -122,6 +124,15 @@ pub fn release(handle: Ref) -> Result<()> {
 /// May run destructors: hold no lock and no borrow.
 #[inline]
 pub fn release_held(handle: Ref, holder: Holder) {
+    checkers::before_release(
+        handle,
+        #[inline(always)]
+        move |handle| release_held_now(handle, holder),
+    );
+}
+
+#[inline(always)]
+fn release_held_now(handle: Ref, holder: Holder) {
     let Some(slot) = table::slot(handle) else { return };
     match slot.release_held(handle) {
         Ok(word) => after_release(handle, slot, word, Some(holder)),
@@ -181,7 +192,7 @@ pub fn over_release(handle: Ref) -> Error {
 pub fn release_held_by_call(handle: Ref) {
     #[cold]
     fn general(handle: Ref, slot: &Slot) {
-        match slot.release(handle) {
+        match checkers::before_release(handle, |handle| slot.release(handle)) {
             Ok(word) => after_release(handle, slot, word, Some(Holder::Call)),
             Err(_) => report_surplus(handle),
         }

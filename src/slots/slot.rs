@@ -5,7 +5,6 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 
 use super::handle::{LAST_GENERATION, Ref, STAMP_SHIFT};
 use crate::sync::checked::{AtomicPtr, AtomicU32, AtomicU64};
-use crate::sys::sanitizers;
 
 pub const MAX_COUNT: u64 = (1 << 25) - 1;
 /// There has been no retain since this was set: at the object's birth, or by a release that is
@@ -187,8 +186,6 @@ impl Slot {
         loop {
             let word = self.live_word(handle).ok_or(Refusal::Stale)?;
             let next = if word.count() > 1 {
-                // Under a sanitizer, every release that is not the last comes this way.
-                sanitizers::release(std::ptr::from_ref(self).addr());
                 word.0 - 1
             } else if self.holders() == 0 {
                 dead_word(handle)

@@ -19,19 +19,25 @@ use modules::Modules;
 use rules::{Registers, Rule};
 use stack::StackReader;
 
-use super::stacks::{Epoch, Origin};
+use super::stacks::{DEPTH, Epoch, Origin};
 use crate::sync::Mutex;
 use crate::sys::sanitizers::Unchecked;
 
 const CACHED_RULES: usize = 1 << 12;
 
-static UNWINDER: Mutex<Unwinder> =
-    Mutex::new(Unwinder { modules: Modules::new(), cache: Vec::new() });
+static UNWINDER: Mutex<Unwinder> = Mutex::new(Unwinder {
+    modules: Modules::new(),
+    cache: Vec::new(),
+    latest: [Cached::missing(0); DEPTH],
+});
 
 struct Unwinder {
     modules: Modules,
     /// Direct-mapped by return address. Empty until a walk needs it.
     cache: Vec<Cached>,
+    /// The last walk's frames. Where this one has the same, its rules are at hand before their
+    /// addresses have been read, so the processor overlaps the steps.
+    latest: [Cached; DEPTH],
 }
 
 #[derive(Clone, Copy)]
@@ -45,7 +51,7 @@ struct Cached {
 /// Fills `addresses` from the caller outwards, and returns the epoch of their newest module.
 /// After `None`, they hold nothing of use.
 #[inline(always)]
-pub fn walk(addresses: &mut [usize]) -> Option<Epoch> {
+pub fn walk(addresses: &mut [usize; DEPTH]) -> Option<Epoch> {
     let registers = Registers::here();
     let stack = StackReader::above(registers.sp);
     // The frame that `registers` describes must outlive the walk, so this cannot be a tail call.
@@ -89,15 +95,19 @@ impl Unwinder {
         &mut self,
         mut registers: Registers,
         mut stack: StackReader,
-        addresses: &mut [usize],
+        addresses: &mut [usize; DEPTH],
     ) -> Option<Epoch> {
         if self.cache.is_empty() {
             self.cache.try_reserve_exact(CACHED_RULES).ok()?;
             self.cache.resize(CACHED_RULES, Cached::missing(0));
+            self.latest.fill(Cached::missing(0));
         }
         let mut newest = Epoch(0);
         for (depth, place) in addresses.iter_mut().enumerate() {
-            let Cached { rule, loaded, .. } = self.look_up(registers.pc);
+            if self.latest[depth].address != registers.pc {
+                self.latest[depth] = self.look_up(registers.pc);
+            }
+            let Cached { rule, loaded, .. } = self.latest[depth];
             (*place, newest) = (registers.pc, newest.max(loaded));
             match rule {
                 Rule::Step(step) if step.apply(&mut registers, &mut stack).is_some() => {}
@@ -125,7 +135,7 @@ impl Unwinder {
 }
 
 impl Cached {
-    fn missing(address: usize) -> Self {
+    const fn missing(address: usize) -> Self {
         Self { address, rule: Rule::Missing, loaded: Epoch(0) }
     }
 

@@ -1,8 +1,8 @@
 //! Other systems leave every walk to their own unwinder, and do not follow modules.
 
-use super::stacks::{Epoch, Origin};
+use super::stacks::{DEPTH, Epoch, Origin};
 
-pub fn walk(_: &mut [usize]) -> Option<Epoch> {
+pub fn walk(_: &mut [usize; DEPTH]) -> Option<Epoch> {
     None
 }
 

@@ -80,7 +80,7 @@ int main(void) {
     node_class = define("Node");
     sprite_class = tn_class_create("Sprite", node_class, NULL);
     texture_class = define("Texture");
-    base_class = tn_class_create("Base", 0, NULL);
+    base_class = tn_class_create("engine::Base", 0, NULL);
     CHECK(tn_class_set_namer(base_class, type_in_data) == TN_OK);
     RUN(classes_are_left_out_by_name_parent_or_namespace);
     RUN(a_bad_list_leaves_the_old_one);

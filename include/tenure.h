@@ -403,6 +403,23 @@ tn_status tn_pool_drain_given(tn_pool pool);
 tn_status tn_pool_drain_newest_first(tn_pool pool);
 
 /**
+ * Drops the entries for `ref` from `pool` or, if `pool` is 0, from every pool of the calling thread.
+ * It releases nothing: those references are yours again. Returns how many there were.
+ */
+size_t tn_pool_remove(tn_pool pool,
+                      tn_ref ref);
+
+/**
+ * For an engine whose workers count on the main thread's drain. From now on, what any other thread
+ * leaves in its base pool when it ends goes to the heir, once the functions that it posted to
+ * schedulers with an engine's rules have run. The heir's next frame, or drain of its base pool,
+ * takes them. Another thread gets one warning when a pool of its own passes 100,000 entries.
+ *
+ * The heir is the calling thread, and later whichever runs a frame of such a scheduler.
+ */
+tn_status tn_pool_inherit(void);
+
+/**
  * Whether `ref` waits in `pool` or, if `pool` is 0, in any pool of the calling thread. Entries
  * that a running drain has taken do not count. Quiet false for a dead `ref`.
  */
@@ -1308,6 +1325,41 @@ tn_status tn_timers_set_backlog_limit(tn_ref queue, size_t limit);
 tn_ref tn_scheduler_create(void);
 
 /**
+ * cocos2d-x 2.2.
+ */
+#define TN_RULES_COCOS_2_2 1
+
+/**
+ * cocos2d-x 3.13 and 3.14.
+ */
+#define TN_RULES_COCOS_3_13 2
+
+/**
+ * cocos2d-x 3.15.
+ */
+#define TN_RULES_COCOS_3_15 3
+
+/**
+ * cocos2d-x 3.16, 3.17 and 4.0.
+ */
+#define TN_RULES_COCOS_3_16 4
+
+/**
+ * Axmol 2.
+ */
+#define TN_RULES_AXMOL_2 5
+
+/**
+ * Makes a scheduler that stands in for an engine's. `rules` is one of `TN_RULES_*`. Where that
+ * engine differs from what is said here, it follows the engine; docs/scheduler.md has the table.
+ *
+ * Any thread may use it. While another thread has it, a call that adds, restarts, removes, pauses,
+ * resumes or scales returns at once, with `TN_OK`, false or 0, and takes effect in order before the
+ * scheduler's next callback. Any other call waits, and after a second is `TN_ERROR_WRONG_THREAD`.
+ */
+tn_ref tn_scheduler_create_with_rules(uint32_t rules);
+
+/**
  * Runs one frame of `delta` seconds, capped and then scaled: the updates, then the timers that
  * are due, then the posted functions. It drains no pool. It retains the scheduler and runs to its
  * end. From one of the scheduler's own callbacks it fails with `TN_ERROR_BUSY`; to nest
@@ -1391,6 +1443,13 @@ typedef void (*tn_frame_fn)(void *context, double delta);
  * `TN_ERROR_STALE` with the owner's type.
  */
 #define TN_SCHEDULE_REPORT_ORPHANS 2
+
+/**
+ * Under an engine's rules: a script timer. These run after all other timers, newest first, at most
+ * once a frame. Of the calls for all targets, only `tn_scheduler_clear` reaches them. One that is
+ * removed by its key is cleaned up at its next turn. It counts only for a target's first timer.
+ */
+#define TN_SCHEDULE_SCRIPT 4
 
 /**
  * A callback for every frame. Zero means the default.
@@ -1574,6 +1633,9 @@ bool tn_scheduler_is_target_paused(tn_ref scheduler, const void *target);
 /**
  * Pauses every timer, and the updates from `min_priority` up (`INT32_MIN` for all). Then `visit`,
  * which may be NULL, gets each of their targets once, also those that were paused already.
+ *
+ * If another thread has an engine's scheduler, `visit` gets only `(void *)UINTPTR_MAX`. Resuming
+ * that resumes the targets that the pause went on to reach.
  */
 tn_status tn_scheduler_pause_all(tn_ref scheduler,
                                  int32_t min_priority,
@@ -1613,6 +1675,13 @@ size_t tn_scheduler_remove_all_updates(tn_ref scheduler, int32_t min_priority);
  * Removes every timer, and returns how many.
  */
 size_t tn_scheduler_remove_all_timers(tn_ref scheduler);
+
+/**
+ * Unschedules everything as the engines do: each target that has timers, with its update; then the
+ * other updates from `min_priority` up; then the script timers. One target's cleanups run before
+ * the next target is removed.
+ */
+tn_status tn_scheduler_clear(tn_ref scheduler, int32_t min_priority);
 
 /* ================================================================================================
  * Diagnostics

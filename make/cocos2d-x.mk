@@ -11,10 +11,18 @@ $(COCOS_OBJECTS): $(BUILD)/%.o: %.cpp $(COCOS_HEADERS)
 	@mkdir -p $(@D)
 	$(CXX) -std=c++11 $(COCOS_FLAGS) -c $< -o $@
 
-$(BUILD)/tests/cocos2d-x/replay $(BUILD)/tests/cocos2d-x/wrapper: \
-    $(BUILD)/%: %.cpp $(COCOS_OBJECTS) $(COCOS_TEST_HEADERS) | $(LIBRARY)
+$(BUILD)/tests/cocos2d-x/%.o: tests/cocos2d-x/%.cpp $(COCOS_TEST_HEADERS)
 	@mkdir -p $(@D)
-	$(CXX) -std=c++14 $(COCOS_FLAGS) -O0 $< $(COCOS_OBJECTS) -o $@ $(LINK)
+	$(CXX) -std=c++14 $(COCOS_FLAGS) -O0 -c $< -o $@
+
+$(BUILD)/tests/cocos2d-x/replay $(BUILD)/tests/cocos2d-x/wrapper: %: %.o $(COCOS_OBJECTS) | $(LIBRARY)
+	$(CXX) $(SANITIZE) $^ -o $@ $(LINK)
+
+# The older versions that have rules of their own: replay-13 plays as 3.13.
+COCOS_OLD_PLAYERS := $(BUILD)/tests/cocos2d-x/replay-13 $(BUILD)/tests/cocos2d-x/replay-15
+$(COCOS_OLD_PLAYERS): $(BUILD)/tests/cocos2d-x/replay-%: wrappers/cocos2d-x/base/CCScheduler.cpp \
+    $(BUILD)/tests/cocos2d-x/replay.o $(filter-out %/CCScheduler.o,$(COCOS_OBJECTS)) | $(LIBRARY)
+	$(CXX) -std=c++11 $(COCOS_FLAGS) -O0 -DCOCOS2D_VERSION=0x0003$*01 $^ -o $@ $(LINK)
 
 $(BUILD)/tests/cocos2d-x/scripts: tests/cocos2d-x/scripts.cpp $(COCOS_SOURCES) $(COCOS_TEST_HEADERS) \
     | $(LIBRARY)
@@ -30,8 +38,10 @@ $(BUILD)/tests/cpp/fibers: tests/cpp/fibers.cpp tests/cpp/fiber.h tests/cpp/supp
 test: run/tests/cpp/fibers
 
 .PHONY: test-cocos cocos-traces
-cocos-traces: $(BUILD)/tests/cocos2d-x/replay $(LIBRARY)
+cocos-traces: $(BUILD)/tests/cocos2d-x/replay $(COCOS_OLD_PLAYERS) $(LIBRARY)
 	tests/cocos2d-x/check-traces $(RUNNER) $<
+	tests/cocos2d-x/check-cases tests/cocos2d-x/3.13.cases $(RUNNER) $<-13
+	tests/cocos2d-x/check-cases tests/cocos2d-x/3.15.cases $(RUNNER) $<-15
 
 test-cocos: cocos-traces run/tests/cocos2d-x/wrapper run/tests/cocos2d-x/scripts
 test-native: test-cocos

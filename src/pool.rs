@@ -6,6 +6,9 @@
 //! - A drain takes the whole list before it releases anything. Destructors may therefore
 //!   autorelease, push and pop, and the stack is never borrowed while one runs.
 //! - A pool is open from its push to its pop, and its handle is never issued again.
+//! - A thread's pools are emptied when it ends, unless there is an heir: see `leftovers`.
+
+mod leftovers;
 
 use std::cell::RefCell;
 use std::mem;
@@ -13,12 +16,18 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::error::{Error, Result, Status, set_running_call};
+use crate::host::error_handler::announce;
 use crate::object::{self, Holder, Ref};
 use crate::slots::handle::{Family, INDEX_MASK};
+use crate::slots::table;
 use crate::sys::thread::{self, PerThread, Stage};
+pub use leftovers::Claim;
 
 /// A list this small is always kept for the next frame.
 const SMALL_LIST: usize = 4096;
+
+/// A worker whose pool passes this many entries is taken to be one that never drains it.
+const SUSPICIOUS_LIST: usize = 100_000;
 
 /// Threads number their pools within blocks of their own, so that a push shares no counter.
 static BLOCKS_TAKEN: AtomicU64 = AtomicU64::new(0);
@@ -35,6 +44,7 @@ struct Stack {
     /// An empty list whose memory the next pool or frame reuses.
     spare: Vec<Ref>,
     last_handle: u64,
+    has_been_warned: bool,
 }
 
 struct Pools(RefCell<Stack>);
@@ -46,12 +56,28 @@ unsafe impl PerThread for Pools {
     fn begin() -> Result<Self> {
         let last_handle = first_handle_of_new_block();
         let innermost = Pool { handle: last_handle, entries: Vec::new() };
-        Ok(Self(RefCell::new(Stack { innermost, outer: vec![], spare: vec![], last_handle })))
+        let (outer, spare) = (Vec::new(), Vec::new());
+        Ok(Self(RefCell::new(Stack {
+            innermost,
+            outer,
+            spare,
+            last_handle,
+            has_been_warned: false,
+        })))
     }
 
     fn end(&self) {
         set_running_call("tn_autorelease (drained as its thread ended)");
+        if leftovers::has_other_heir() {
+            let base = self.0.borrow().base();
+            while self.0.borrow().innermost.handle != base {
+                let innermost = self.0.borrow().innermost.handle;
+                self.unwind(innermost);
+            }
+            leftovers::leave(base, &mut self.0.borrow_mut().innermost.entries);
+        }
         self.reset();
+        leftovers::resign();
     }
 }
 
@@ -78,7 +104,16 @@ impl Stack {
         self.outer.first().unwrap_or(&self.innermost).handle
     }
 
+    /// Takes what ended threads have left, if `handle` is the heir's base pool.
+    #[inline(always)]
+    fn inherit_if_base(&mut self, handle: u64) {
+        if leftovers::are_ready() && handle == self.base() {
+            leftovers::inherit(&mut self.outer.first_mut().unwrap_or(&mut self.innermost).entries);
+        }
+    }
+
     fn take(&mut self, handle: u64) -> Result<Vec<Ref>> {
+        self.inherit_if_base(handle);
         let spare = mem::take(&mut self.spare);
         Ok(mem::replace(&mut self.find(handle)?.entries, spare))
     }
@@ -143,6 +178,7 @@ impl Pools {
 
     fn reset(&self) {
         let base = self.0.borrow().base();
+        self.0.borrow_mut().inherit_if_base(base);
         self.unwind(base);
     }
 }
@@ -155,12 +191,31 @@ fn with_stack<R>(work: impl FnOnce(&mut Stack) -> Result<R>) -> Result<R> {
     )
 }
 
+/// Returns how many entries the pool had before.
 #[inline(always)]
-fn append(pool: &mut Pool, object: Ref) -> Result<()> {
+fn append(pool: &mut Pool, object: Ref) -> Result<usize> {
+    let before = pool.entries.len();
     pool.entries.try_reserve(1)?;
     // First, while the compiler still knows that there is room.
     pool.entries.push(object);
-    object::hand_to_pool(object).inspect_err(|_| _ = pool.entries.pop())
+    object::hand_to_pool(object).inspect_err(|_| _ = pool.entries.pop())?;
+    Ok(before)
+}
+
+#[inline(always)]
+fn warn_if_suspicious(entries_before: usize) {
+    #[cold]
+    fn warn() {
+        let is_first = |stack: &mut Stack| Ok(!mem::replace(&mut stack.has_been_warned, true));
+        if leftovers::has_other_heir() && with_stack(is_first).unwrap_or(false) {
+            let text = c"warning: a worker thread's autorelease pool has passed 100,000 entries; \
+                         frames drain only their own thread's, so expected this one to drain it";
+            announce(None, text);
+        }
+    }
+    if entries_before == SUSPICIOUS_LIST {
+        warn();
+    }
 }
 
 #[inline(always)]
@@ -169,13 +224,79 @@ pub fn autorelease(object: Ref) -> Result<()> {
         #[inline(always)]
         |stack| append(&mut stack.innermost, object),
     )
+    .map(warn_if_suspicious)
 }
 
 pub fn add(handle: u64, object: Ref) -> Result<()> {
-    with_stack(|stack| {
+    let added = with_stack(|stack| {
         let pool = stack.find(handle)?;
-        if object.is_null() { Ok(()) } else { append(pool, object) }
-    })
+        if object.is_null() { Ok(0) } else { append(pool, object) }
+    });
+    added.map(warn_if_suspicious)
+}
+
+/// Returns how many entries the object had. A forgotten object has none.
+pub fn remove(handle: u64, object: Ref) -> Result<usize> {
+    with_stack(|stack| Ok(give_back(stack.find(handle)?, object, 0)))
+}
+
+/// Like `remove`, for all of the thread's pools. The caller knows of `other_holds` on the object,
+/// and if it has no more, nothing is searched.
+pub fn withdraw(object: Ref, other_holds: u32) -> usize {
+    let search = |pools: &Pools| {
+        let mut stack = pools.0.borrow_mut();
+        stack.innermost_first().map(|pool| give_back(pool, object, other_holds)).sum()
+    };
+    let is_held = holders(object) > other_holds;
+    is_held.then(|| thread::with_existing(search)).flatten().unwrap_or(0)
+}
+
+fn holders(object: Ref) -> u32 {
+    table::live_slot(object).map_or(0, |slot| slot.holders())
+}
+
+/// Newest first, since an object is usually taken back soon after it was made.
+fn give_back(pool: &mut Pool, object: Ref, other_holds: u32) -> usize {
+    let (before, mut end) = (pool.entries.len(), pool.entries.len());
+    while holders(object) > other_holds
+        && let Some(position) = pool.entries[..end].iter().rposition(|&entry| entry == object)
+        && object::retain(object).is_ok()
+    {
+        // The retain makes up for this release, which therefore calls nobody.
+        object::release_held(pool.entries.remove(position), Holder::Pool);
+        end = position;
+    }
+    before - pool.entries.len()
+}
+
+pub fn become_heir() -> Result<()> {
+    // With pools of its own, the thread is sure to resign when it ends.
+    with_stack(|_| Ok(())).map(|()| leftovers::appoint())
+}
+
+/// Ends a frame of an engine's scheduler: its drain is to release what ended threads have left.
+#[inline(always)]
+pub fn end_frame() {
+    #[cold]
+    fn inherit() {
+        // Without memory they wait for the next frame.
+        let _ = with_stack(|stack| {
+            leftovers::appoint();
+            leftovers::inherit(&mut stack.innermost.entries);
+            Ok(())
+        });
+    }
+    if leftovers::has_other_heir() || leftovers::are_ready() {
+        inherit();
+    }
+}
+
+impl Claim {
+    /// For a function that the calling thread posts. `None` if its pools will not outlive it.
+    pub fn new() -> Result<Option<Self>> {
+        let claim = || with_stack(|stack| Self::on(stack.base()));
+        leftovers::has_other_heir().then(claim).transpose()
+    }
 }
 
 pub fn current() -> Result<u64> {
@@ -234,7 +355,10 @@ pub fn drain(handle: u64) -> Result<()> {
 }
 
 pub fn drain_newest_first(handle: u64) -> Result<()> {
-    with_stack(|stack| stack.find(handle).map(drop))?;
+    with_stack(|stack| {
+        stack.inherit_if_base(handle);
+        stack.find(handle).map(drop)
+    })?;
     while let Ok(Some(entry)) = with_stack(|stack| Ok(stack.find(handle)?.entries.pop())) {
         object::release_held(entry, Holder::Pool);
     }

@@ -82,6 +82,27 @@ pub extern "C" fn tn_pool_drain_newest_first(pool: tn_pool) -> tn_status {
     status("tn_pool_drain_newest_first", || pool::drain_newest_first(pool))
 }
 
+/// Drops the entries for `ref` from `pool` or, if `pool` is 0, from every pool of the calling thread.
+/// It releases nothing: those references are yours again. Returns how many there were.
+#[unsafe(no_mangle)]
+pub extern "C" fn tn_pool_remove(pool: tn_pool, r#ref: tn_ref) -> usize {
+    value("tn_pool_remove", || match pool {
+        0 => Ok(pool::withdraw(Ref(r#ref), 0)),
+        _ => pool::remove(pool, Ref(r#ref)),
+    })
+}
+
+/// For an engine whose workers count on the main thread's drain. From now on, what any other thread
+/// leaves in its base pool when it ends goes to the heir, once the functions that it posted to
+/// schedulers with an engine's rules have run. The heir's next frame, or drain of its base pool,
+/// takes them. Another thread gets one warning when a pool of its own passes 100,000 entries.
+///
+/// The heir is the calling thread, and later whichever runs a frame of such a scheduler.
+#[unsafe(no_mangle)]
+pub extern "C" fn tn_pool_inherit() -> tn_status {
+    status("tn_pool_inherit", pool::become_heir)
+}
+
 /// Whether `ref` waits in `pool` or, if `pool` is 0, in any pool of the calling thread. Entries
 /// that a running drain has taken do not count. Quiet false for a dead `ref`.
 #[unsafe(no_mangle)]

@@ -7,15 +7,14 @@ use std::ffi::c_void;
 
 use super::boundary::{constructor, required, status, value};
 use super::{tn_destructor, tn_post_fn, tn_ref, tn_status};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::host::HostCallback;
 use crate::object::Ref;
-use crate::ownership;
-use crate::scheduler::{self, Scheduler};
+use crate::scheduler::{self, Rules, Scheduler};
 
 #[inline(always)]
-pub(super) fn with<R>(handle: tn_ref, work: impl FnOnce(&mut Scheduler) -> Result<R>) -> Result<R> {
-    ownership::with(Ref(handle), work)
+pub(super) fn with<R>(handle: tn_ref, work: impl Fn(&mut Scheduler) -> Result<R>) -> Result<R> {
+    scheduler::with(Ref(handle), work)
 }
 
 /// Makes a frame scheduler with a count of 1. Its last release runs every cleanup that is left.
@@ -24,7 +23,42 @@ pub(super) fn with<R>(handle: tn_ref, work: impl FnOnce(&mut Scheduler) -> Resul
 /// infinite time is `TN_ERROR_INVALID_ARGUMENT`, and a negative one counts as 0.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_scheduler_create() -> tn_ref {
-    constructor("tn_scheduler_create", || Ok(scheduler::create()?.0))
+    constructor("tn_scheduler_create", || Ok(scheduler::create(Rules::OWN)?.0))
+}
+
+/// cocos2d-x 2.2.
+pub const TN_RULES_COCOS_2_2: u32 = 1;
+/// cocos2d-x 3.13 and 3.14.
+pub const TN_RULES_COCOS_3_13: u32 = 2;
+/// cocos2d-x 3.15.
+pub const TN_RULES_COCOS_3_15: u32 = 3;
+/// cocos2d-x 3.16, 3.17 and 4.0.
+pub const TN_RULES_COCOS_3_16: u32 = 4;
+/// Axmol 2.
+pub const TN_RULES_AXMOL_2: u32 = 5;
+
+/// Makes a scheduler that stands in for an engine's. `rules` is one of `TN_RULES_*`. Where that
+/// engine differs from what is said here, it follows the engine; docs/scheduler.md has the table.
+///
+/// Any thread may use it. While another thread has it, a call that adds, restarts, removes, pauses,
+/// resumes or scales returns at once, with `TN_OK`, false or 0, and takes effect in order before the
+/// scheduler's next callback. Any other call waits, and after a second is `TN_ERROR_WRONG_THREAD`.
+#[unsafe(no_mangle)]
+pub extern "C" fn tn_scheduler_create_with_rules(rules: u32) -> tn_ref {
+    constructor("tn_scheduler_create_with_rules", || {
+        let rules = match rules {
+            TN_RULES_COCOS_2_2 => Rules::COCOS_2_2,
+            TN_RULES_COCOS_3_13 => Rules::COCOS_3_13,
+            TN_RULES_COCOS_3_15 => Rules::COCOS_3_15,
+            TN_RULES_COCOS_3_16 => Rules::COCOS_3_16,
+            TN_RULES_AXMOL_2 => Rules::AXMOL_2,
+            _ => {
+                let error = Error::invalid("`rules` is {}; expected one of TN_RULES_*");
+                return Err(error.value(rules.into()));
+            }
+        };
+        Ok(scheduler::create(rules)?.0)
+    })
 }
 
 /// Runs one frame of `delta` seconds, capped and then scaled: the updates, then the timers that
@@ -41,7 +75,7 @@ pub extern "C" fn tn_scheduler_advance(scheduler: tn_ref, delta: f64) -> tn_stat
 /// and frames run with a delta of 0.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_scheduler_set_time_scale(scheduler: tn_ref, scale: f64) -> tn_status {
-    status("tn_scheduler_set_time_scale", || with(scheduler, |state| state.set_time_scale(scale)))
+    status("tn_scheduler_set_time_scale", || scheduler::set_time_scale(Ref(scheduler), scale))
 }
 
 /// The scale as it was set.

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::host::HostCallback;
 use crate::host::sized::{self, first_released_through};
 use crate::object::Ref;
-use crate::scheduler::{FrameFn, NewEntry, Owner, Timing, edit};
+use crate::scheduler::{Edit, FrameFn, NewEntry, Owner, Part, Timing, edit};
 
 /// An update or a scheduler's timer. `delta` is in scaled seconds.
 pub type tn_frame_fn = Option<unsafe extern "C" fn(context: *mut c_void, delta: f64)>;
@@ -22,6 +22,10 @@ pub const TN_SCHEDULE_PAUSED: u32 = 1;
 /// If `owner` is destroyed and leaves the target with entries, the frame that removes them reports
 /// `TN_ERROR_STALE` with the owner's type.
 pub const TN_SCHEDULE_REPORT_ORPHANS: u32 = 2;
+/// Under an engine's rules: a script timer. These run after all other timers, newest first, at most
+/// once a frame. Of the calls for all targets, only `tn_scheduler_clear` reaches them. One that is
+/// removed by its key is cleaned up at its next turn. It counts only for a target's first timer.
+pub const TN_SCHEDULE_SCRIPT: u32 = 4;
 
 /// A callback for every frame. Zero means the default.
 #[repr(C)]
@@ -86,7 +90,7 @@ fn entry(
     owner: tn_ref,
     callback: HostCallback<FrameFn>,
 ) -> Result<NewEntry> {
-    let unknown = flags & !(TN_SCHEDULE_PAUSED | TN_SCHEDULE_REPORT_ORPHANS);
+    let unknown = flags & !(TN_SCHEDULE_PAUSED | TN_SCHEDULE_REPORT_ORPHANS | TN_SCHEDULE_SCRIPT);
     if unknown != 0 {
         let text = "`spec->flags` has the unknown bits {x}; expected TN_SCHEDULE_* flags";
         return Err(Error::invalid(text).value(unknown.into()));
@@ -94,7 +98,8 @@ fn entry(
     let report = flags & TN_SCHEDULE_REPORT_ORPHANS != 0;
     let owner = (owner != TN_NULL).then(|| Owner::new(Ref(owner), report)).transpose()?;
     let target = target.expose_provenance();
-    Ok(NewEntry { target, owner, paused: flags & TN_SCHEDULE_PAUSED != 0, callback })
+    let (paused, is_script) = (flags & TN_SCHEDULE_PAUSED != 0, flags & TN_SCHEDULE_SCRIPT != 0);
+    Ok(NewEntry { target, owner, paused, is_script, callback: Some(callback) })
 }
 
 /// Gives the target an update, in place of any that it has, whose pause it does not inherit. One
@@ -111,7 +116,7 @@ pub unsafe extern "C" fn tn_scheduler_add_update(
         // SAFETY: the host gives both functions to be called with the context.
         let callback = unsafe { HostCallback::new(callback, spec.context, spec.cleanup) };
         let entry = entry(spec.flags, spec.target, spec.owner, callback)?;
-        edit(Ref(scheduler), |state, pending| state.add_update(entry, spec.priority, pending))
+        edit(Ref(scheduler), Edit::AddUpdate(entry, spec.priority), &[]).map(drop)
     })
 }
 
@@ -133,7 +138,7 @@ pub unsafe extern "C" fn tn_scheduler_has_update(
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_scheduler_remove_update(scheduler: tn_ref, target: *const c_void) -> bool {
     value("tn_scheduler_remove_update", || {
-        edit(Ref(scheduler), |state, pending| Ok(state.remove_update(target.addr(), pending)))
+        Ok(edit(Ref(scheduler), Edit::Remove(target.addr(), Part::Update), &[])? > 0)
     })
 }
 
@@ -163,7 +168,7 @@ pub unsafe extern "C" fn tn_scheduler_add_timer(
         // SAFETY: the host gives both functions to be called with the context.
         let callback = unsafe { HostCallback::new(callback, spec.context, spec.cleanup) };
         let entry = entry(spec.flags, spec.target, spec.owner, callback)?;
-        edit(Ref(scheduler), |state, pending| state.add_timer(entry, key, timing, pending))
+        edit(Ref(scheduler), Edit::AddTimer(entry, timing), key).map(drop)
     })
 }
 
@@ -183,7 +188,7 @@ pub unsafe extern "C" fn tn_scheduler_restart_timer(
         // SAFETY: the host gives the key with its size.
         let key = unsafe { bytes(key, key_size, "key") }?;
         let timing = Timing::new(delay, interval, count)?;
-        with(scheduler, |state| Ok(state.restart_timer(target.addr(), key, timing)))
+        Ok(edit(Ref(scheduler), Edit::RestartTimer(target.addr(), timing), key)? > 0)
     })
 }
 
@@ -214,7 +219,7 @@ pub unsafe extern "C" fn tn_scheduler_remove_timer(
     value("tn_scheduler_remove_timer", || {
         // SAFETY: the host gives the key with its size.
         let key = unsafe { bytes(key, key_size, "key") }?;
-        edit(Ref(scheduler), |state, pending| Ok(state.remove_timer(target.addr(), key, pending)))
+        Ok(edit(Ref(scheduler), Edit::Remove(target.addr(), Part::Timer), key)? > 0)
     })
 }
 

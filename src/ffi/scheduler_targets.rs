@@ -6,31 +6,25 @@ use super::boundary::{required, status, value};
 use super::scheduler::with;
 use super::{tn_ref, tn_status};
 use crate::object::Ref;
-use crate::scheduler::{Address, Scheduler, edit};
+use crate::scheduler::{self, Address, Edit, Part, edit};
 
 /// Gets each target of a list that was made beforehand. Returning false stops the visits.
 pub type tn_target_visitor =
     Option<unsafe extern "C" fn(context: *mut c_void, target: *const c_void) -> bool>;
 
-fn change(function: &'static str, handle: tn_ref, work: impl FnOnce(&mut Scheduler)) -> tn_status {
-    status(function, || {
-        with(handle, |state| {
-            work(state);
-            Ok(())
-        })
-    })
+#[inline(always)]
+fn change(function: &'static str, handle: tn_ref, change: Edit) -> tn_status {
+    status(function, || edit(Ref(handle), change, &[]).map(drop))
 }
 
 /// # Safety
 /// The host must have given `visit` to be called with `context`.
-unsafe fn visit_each(
-    mut targets: impl Iterator<Item = Address>,
-    visit: tn_target_visitor,
-    context: *mut c_void,
-) {
+unsafe fn visit_each(targets: &[Address], visit: tn_target_visitor, context: *mut c_void) {
     if let Some(visit) = visit {
         // SAFETY: the caller's promise.
-        targets.all(|target| unsafe { visit(context, std::ptr::with_exposed_provenance(target)) });
+        targets
+            .iter()
+            .all(|&target| unsafe { visit(context, std::ptr::with_exposed_provenance(target)) });
     }
 }
 
@@ -38,7 +32,7 @@ unsafe fn visit_each(
 /// for a target with no entries. Timers that are paused from one of their own calls finish the frame.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_scheduler_pause_target(scheduler: tn_ref, target: *const c_void) -> tn_status {
-    change("tn_scheduler_pause_target", scheduler, |state| state.set_paused(target.addr(), true))
+    change("tn_scheduler_pause_target", scheduler, Edit::SetPaused(target.addr(), true))
 }
 
 /// Lets the target's update run and its timers go on from where they stopped.
@@ -47,7 +41,7 @@ pub extern "C" fn tn_scheduler_resume_target(
     scheduler: tn_ref,
     target: *const c_void,
 ) -> tn_status {
-    change("tn_scheduler_resume_target", scheduler, |state| state.set_paused(target.addr(), false))
+    change("tn_scheduler_resume_target", scheduler, Edit::SetPaused(target.addr(), false))
 }
 
 /// Whether the target's timers are paused or, if it has none, its update.
@@ -60,6 +54,9 @@ pub extern "C" fn tn_scheduler_is_target_paused(scheduler: tn_ref, target: *cons
 
 /// Pauses every timer, and the updates from `min_priority` up (`INT32_MIN` for all). Then `visit`,
 /// which may be NULL, gets each of their targets once, also those that were paused already.
+///
+/// If another thread has an engine's scheduler, `visit` gets only `(void *)UINTPTR_MAX`. Resuming
+/// that resumes the targets that the pause went on to reach.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tn_scheduler_pause_all(
     scheduler: tn_ref,
@@ -68,13 +65,12 @@ pub unsafe extern "C" fn tn_scheduler_pause_all(
     context: *mut c_void,
 ) -> tn_status {
     status("tn_scheduler_pause_all", || {
-        let targets = with(scheduler, |state| {
-            let targets = visit.map(|_| state.list_targets(Some(min_priority))).transpose()?;
-            state.set_all_paused(min_priority, true);
-            Ok(targets)
-        })?;
+        if visit.is_none() {
+            return edit(Ref(scheduler), Edit::SetAllPaused(min_priority, true), &[]).map(drop);
+        }
+        let targets = scheduler::pause_all(Ref(scheduler), min_priority)?;
         // SAFETY: the host gives the two to be used together.
-        unsafe { visit_each(targets.into_iter().flatten(), visit, context) };
+        unsafe { visit_each(&targets, visit, context) };
         Ok(())
     })
 }
@@ -82,7 +78,7 @@ pub unsafe extern "C" fn tn_scheduler_pause_all(
 /// Resumes every target, however it was paused.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_scheduler_resume_all(scheduler: tn_ref) -> tn_status {
-    change("tn_scheduler_resume_all", scheduler, |state| state.set_all_paused(i32::MIN, false))
+    change("tn_scheduler_resume_all", scheduler, Edit::SetAllPaused(i32::MIN, false))
 }
 
 /// Visits the targets that have timers, in the order in which a frame reaches them.
@@ -96,7 +92,7 @@ pub unsafe extern "C" fn tn_scheduler_for_each_timer_target(
         required(visit, "visit")?;
         let targets = with(scheduler, |state| state.list_targets(None))?;
         // SAFETY: the host gives the two to be used together.
-        unsafe { visit_each(targets, visit, context) };
+        unsafe { visit_each(&targets, visit, context) };
         Ok(())
     })
 }
@@ -109,7 +105,7 @@ pub extern "C" fn tn_scheduler_remove_target_timers(
     target: *const c_void,
 ) -> usize {
     value("tn_scheduler_remove_target_timers", || {
-        edit(Ref(scheduler), |state, pending| Ok(state.remove_timers(target.addr(), pending)))
+        edit(Ref(scheduler), Edit::Remove(target.addr(), Part::Timers), &[])
     })
 }
 
@@ -118,7 +114,7 @@ pub extern "C" fn tn_scheduler_remove_target_timers(
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_scheduler_remove_target(scheduler: tn_ref, target: *const c_void) -> usize {
     value("tn_scheduler_remove_target", || {
-        edit(Ref(scheduler), |state, pending| Ok(state.remove_target(target.addr(), pending)))
+        edit(Ref(scheduler), Edit::Remove(target.addr(), Part::All), &[])
     })
 }
 
@@ -126,14 +122,20 @@ pub extern "C" fn tn_scheduler_remove_target(scheduler: tn_ref, target: *const c
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_scheduler_remove_all_updates(scheduler: tn_ref, min_priority: i32) -> usize {
     value("tn_scheduler_remove_all_updates", || {
-        edit(Ref(scheduler), |state, pending| Ok(state.remove_all_updates(min_priority, pending)))
+        edit(Ref(scheduler), Edit::RemoveAllUpdates(min_priority), &[])
     })
 }
 
 /// Removes every timer, and returns how many.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_scheduler_remove_all_timers(scheduler: tn_ref) -> usize {
-    value("tn_scheduler_remove_all_timers", || {
-        edit(Ref(scheduler), |state, pending| Ok(state.remove_all_timers(pending)))
-    })
+    value("tn_scheduler_remove_all_timers", || edit(Ref(scheduler), Edit::RemoveAllTimers, &[]))
+}
+
+/// Unschedules everything as the engines do: each target that has timers, with its update; then the
+/// other updates from `min_priority` up; then the script timers. One target's cleanups run before
+/// the next target is removed.
+#[unsafe(no_mangle)]
+pub extern "C" fn tn_scheduler_clear(scheduler: tn_ref, min_priority: i32) -> tn_status {
+    status("tn_scheduler_clear", || scheduler::clear(Ref(scheduler), min_priority))
 }

@@ -10,7 +10,7 @@ use std::mem;
 use super::timers::TimerId;
 use crate::error::Result;
 
-/// A timer's place in a frame. Both numbers start at 1 and are never reused.
+/// A timer's place in a frame. Neither number is 0 or is ever reused.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct TurnOrder {
     pub group: u64,
@@ -97,6 +97,11 @@ impl Agenda {
     /// For the frame after the one under way.
     pub fn postpone(&mut self, turn: Turn) {
         self.postponed.push(turn);
+    }
+
+    pub fn first(&self) -> Option<Turn> {
+        let arrival = self.arrivals.peek().map(|arrival| arrival.0);
+        self.carried.get(self.taken).copied().into_iter().chain(arrival).min()
     }
 
     #[inline(always)]

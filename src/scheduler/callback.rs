@@ -2,18 +2,20 @@
 
 use std::ffi::c_void;
 
-use super::slab::{Id, Slab};
+use super::slab::{Compaction, Id, Slab};
 use crate::error::Result;
 use crate::host::{Callable, Cleanup, HostCallback};
+use crate::object::{self, Holder, Ref};
+use crate::pool;
 use crate::sys::prefetch;
 
 pub type FrameFn = unsafe extern "C" fn(context: *mut c_void, delta: f64);
 
-/// An accepted callback. It ends in [`Cleanups::retire`].
+/// An accepted callback. Its `cleanup` ends in [`Cleanups::retire`].
 #[derive(Clone, Copy)]
 pub struct Callback {
     callable: Callable<FrameFn>,
-    cleanup: Option<Id<StoredCleanup>>,
+    pub cleanup: Option<CleanupId>,
 }
 
 impl Callback {
@@ -43,16 +45,40 @@ impl Firing {
     }
 }
 
-struct StoredCleanup {
-    call: Cleanup,
-    next: Option<Id<StoredCleanup>>,
+/// What is left to do outside the borrow when something has ended.
+#[must_use]
+pub enum Ending {
+    CleanUp(Cleanup),
+    Release(Ref),
 }
+
+impl Ending {
+    pub fn run(self) {
+        match self {
+            Self::CleanUp(cleanup) => cleanup.run(),
+            Self::Release(owner) => {
+                // Where schedulers retain, the last release destroys even what is still in a pool.
+                if object::retain_count(owner) == 1 {
+                    pool::withdraw(owner, 1);
+                }
+                object::release_held(owner, Holder::Timer);
+            }
+        }
+    }
+}
+
+pub struct StoredCleanup {
+    call: Ending,
+    next: Option<CleanupId>,
+}
+
+pub type CleanupId = Id<StoredCleanup>;
 
 /// Cleanups that are to run once the borrow has ended, oldest first. They are linked in place, so removing never allocates.
 #[derive(Default)]
 pub struct PendingCleanups {
-    first: Option<Id<StoredCleanup>>,
-    last: Option<Id<StoredCleanup>>,
+    first: Option<CleanupId>,
+    last: Option<CleanupId>,
 }
 
 impl PendingCleanups {
@@ -65,33 +91,67 @@ impl PendingCleanups {
 pub struct Cleanups {
     slab: Slab<StoredCleanup>,
     /// That of the callback now running.
-    in_use: Option<Id<StoredCleanup>>,
+    in_use: Option<CleanupId>,
     /// `in_use`, if its callback has been retired.
-    held_back: Option<Id<StoredCleanup>>,
+    held_back: Option<CleanupId>,
+    /// How many are in some `PendingCleanups`.
+    pending: usize,
 }
 
 impl Cleanups {
-    pub fn reserve(&mut self) -> Result<()> {
-        self.slab.reserve()
+    pub fn len(&self) -> usize {
+        self.slab.len()
     }
 
-    /// Follows `reserve`.
+    pub fn capacity(&self) -> usize {
+        self.slab.capacity()
+    }
+
+    /// Makes room for one `accept`, and for one `retain` if asked.
+    #[inline(always)]
+    pub fn reserve(&mut self, retains: bool) -> Result<()> {
+        self.slab.reserve(1 + usize::from(retains))
+    }
+
     #[inline(always)]
     pub fn accept(&mut self, callback: HostCallback<FrameFn>) -> Callback {
         let (callable, call) = (callback.callable(), callback.into_cleanup());
-        let cleanup = call.is_some().then(|| self.slab.insert(StoredCleanup { call, next: None }));
+        let cleanup = call.is_some().then(|| self.store(Ending::CleanUp(call)));
         Callback { callable, cleanup }
     }
 
-    pub fn retire(&mut self, callback: Callback, pending: &mut PendingCleanups) {
-        let Some(id) = callback.cleanup else { return };
+    /// Holds `owner` until the result is retired.
+    pub fn retain(&mut self, owner: Ref) -> Result<CleanupId> {
+        object::hold(owner, Holder::Timer)?;
+        Ok(self.store(Ending::Release(owner)))
+    }
+
+    #[inline(always)]
+    fn store(&mut self, call: Ending) -> CleanupId {
+        self.slab.insert(StoredCleanup { call, next: None })
+    }
+
+    pub fn retire(&mut self, cleanup: Option<CleanupId>, pending: &mut PendingCleanups) {
+        let Some(id) = cleanup else { return };
         if self.in_use == Some(id) {
             self.held_back = Some(id);
-        } else if let Some(last) = pending.last.replace(id) {
-            self.slab[last].next = Some(id);
-        } else {
-            pending.first = Some(id);
+            return;
         }
+        self.pending += 1;
+        match pending.last.replace(id) {
+            Some(last) => self.slab[last].next = Some(id),
+            None => pending.first = Some(id),
+        }
+    }
+
+    /// `None` while a cleanup is running whose caller has more ids, or without memory.
+    pub fn plan_compaction(&self) -> Option<Compaction<StoredCleanup>> {
+        let is_idle = self.pending == 0 && self.in_use.is_none();
+        is_idle.then(|| self.slab.plan_compaction().ok())?
+    }
+
+    pub fn compact(&mut self, plan: &mut Compaction<StoredCleanup>) {
+        self.slab.compact(plan);
     }
 
     /// Until `end_firing`, retiring this callback holds its cleanup back.
@@ -102,21 +162,22 @@ impl Cleanups {
 
     /// Returns the callback's cleanup if it was retired meanwhile.
     #[inline(always)]
-    pub fn end_firing(&mut self) -> Option<Cleanup> {
+    pub fn end_firing(&mut self) -> Option<Ending> {
         self.in_use = None;
         let id = self.held_back?;
         self.held_back = None;
         Some(self.slab.remove(id).call)
     }
 
-    pub fn take_next(&mut self, pending: &mut PendingCleanups) -> Option<Cleanup> {
+    pub fn take_next(&mut self, pending: &mut PendingCleanups) -> Option<Ending> {
         let cleanup = self.slab.remove(pending.first?);
         pending.first = cleanup.next;
+        self.pending -= 1;
         Some(cleanup.call)
     }
 
     /// Takes every cleanup that is left.
-    pub fn take_all(&mut self) -> impl Iterator<Item = Cleanup> {
+    pub fn take_all(&mut self) -> impl Iterator<Item = Ending> {
         let slab = &mut self.slab;
         slab.ids().filter_map(|id| slab.get(id).is_some().then(|| slab.remove(id).call))
     }

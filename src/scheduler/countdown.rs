@@ -1,12 +1,13 @@
 //! When one timer fires, and with what delta.
 
+use super::rules::Lateness;
 use super::time::{Clock, Span, Ticks};
 use crate::error::Result;
 
 /// A timer's settings.
 #[derive(Clone, Copy)]
 pub struct Timing {
-    interval: Span,
+    pub interval: Span,
     /// Zero once it is spent.
     delay: Span,
     /// 0: no limit.
@@ -31,8 +32,9 @@ pub struct Countdown {
 pub struct Shot {
     pub delta: f64,
     pub is_last: bool,
-    /// Whether it is due another in the same frame.
+    /// Whether it may be due another in the same frame.
     pub is_behind: bool,
+    pub is_after_delay: bool,
 }
 
 impl Countdown {
@@ -51,6 +53,15 @@ impl Countdown {
         self.base.is_some()
     }
 
+    pub fn disarm(&mut self) {
+        self.base = None;
+    }
+
+    /// The time that has passed still counts.
+    pub fn set_interval(&mut self, interval: Span) {
+        self.timing.interval = interval;
+    }
+
     /// Leaves out time that was spent paused.
     pub fn skip(&mut self, ticks: Ticks) {
         self.base = self.base.map(|base| base + ticks);
@@ -58,22 +69,25 @@ impl Countdown {
 
     /// For a timer that is due. An unarmed one is only armed.
     #[inline(always)]
-    pub fn fire(&mut self, clock: &Clock) -> Option<Shot> {
+    pub fn fire(&mut self, clock: &Clock, lateness: Lateness) -> Option<Shot> {
         let base = self.base.replace(clock.now)?;
         let Timing { interval, delay, calls_left } = &mut self.timing;
-        let is_last = *calls_left == 1;
+        let (is_last, is_after_delay) = (*calls_left == 1, !delay.is_zero());
         *calls_left = calls_left.saturating_sub(1);
-        let waited = if delay.is_zero() { *interval } else { std::mem::take(delay) };
-        if waited.is_zero() {
-            return Some(Shot { delta: clock.seconds_since(base), is_last, is_behind: false });
-        }
+        let waited = if is_after_delay { std::mem::take(delay) } else { *interval };
         let reached = base + waited.ticks;
+        if waited.is_zero() || lateness == Lateness::OneLongCall {
+            if is_after_delay {
+                self.base = Some(reached);
+            }
+            let delta = clock.seconds_since(base);
+            return Some(Shot { delta, is_last, is_behind: false, is_after_delay });
+        }
         self.base = Some(reached);
-        Some(Shot {
-            delta: waited.seconds,
-            is_last,
-            is_behind: clock.now - reached >= interval.ticks,
-        })
+        // The delay's call may yet shorten the interval.
+        let is_behind = lateness == Lateness::CatchUp
+            && (is_after_delay || clock.now - reached >= interval.ticks);
+        Some(Shot { delta: waited.seconds, is_last, is_behind, is_after_delay })
     }
 
     /// Gives up the whole intervals that are due, and keeps the phase.

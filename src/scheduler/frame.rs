@@ -1,18 +1,20 @@
-//! Running a frame: updates, then timers, then posted work.
+//! Running a frame: updates, then timers, then script timers, then posted work.
 
-use super::callback::{Firing, PendingCleanups};
+use super::access::{self, Guard, run_pending, serve_requests};
+use super::callback::{Ending, PendingCleanups};
 use super::pace::Steps;
-use super::run_pending;
+use super::rules::Deferred;
 use super::state::Scheduler;
-use super::updates::{BANDS, Stop};
+use super::timers::Step;
+use super::updates::{Position, Rank};
 use crate::error::{Error, Result, Status};
-use crate::host::{Cleanup, call_out};
+use crate::host::call_out;
 use crate::object::{self, Ref};
-use crate::ownership::{self, CallGuard};
+use crate::{ownership, pool};
 
 /// What has to be done outside the borrow before the next callback.
 enum Chore {
-    CleanUp(Cleanup),
+    CleanUp(Ending),
     RemoveOrphan,
 }
 
@@ -30,7 +32,19 @@ impl Scheduler {
 
     #[inline]
     fn has_work(&self) -> bool {
-        self.updates.len() > 0 || self.timers.may_be_due() || self.targets.may_have_orphans()
+        self.updates.len() > 0
+            || self.timers.may_be_due()
+            || self.targets.may_have_orphans()
+            || self.sparse_for.is_some()
+    }
+
+    #[inline(always)]
+    fn begin_frame(&mut self) {
+        (self.in_frame, self.deferred) = (true, self.rules.deferred);
+        if self.sparse_for.is_some() {
+            self.note_size();
+        }
+        self.timers.begin_frame();
     }
 
     #[inline(always)]
@@ -42,109 +56,175 @@ impl Scheduler {
     }
 
     #[inline(always)]
-    fn next_timer(&mut self) -> Option<Firing> {
-        let (callback, shot) = self.timers.next_due(&mut self.targets)?;
-        self.cleanups.mark_in_use(callback);
-        if shot.is_last {
-            // Its cleanup is in use, so it is held back and nothing is pending yet.
-            self.cleanups.retire(callback, &mut PendingCleanups::default());
+    fn next_timer_step(&mut self) -> Step {
+        let step = self.timers.next_step(&mut self.targets);
+        if let Step::Call(callback, shot) = &step {
+            self.cleanups.mark_in_use(*callback);
+            if shot.is_last {
+                // Its cleanup is in use, so it is held back and nothing is pending yet.
+                self.cleanups.retire(callback.cleanup, &mut PendingCleanups::default());
+            }
         }
-        Some(callback.firing(shot.delta))
+        step
     }
 }
 
 #[inline]
 pub fn advance(handle: Ref, delta: f64) -> Result<()> {
     // A frame with nothing to call ends here, without retaining the scheduler.
-    let quick = ownership::try_with_fast(handle, |scheduler: &mut Scheduler, posts| {
-        let steps = scheduler.move_clock(delta).ok()?;
-        Some((steps, scheduler.has_work() || posts.has_mail()))
+    let fast = ownership::try_with_fast(handle, |state: &mut Scheduler, shared| {
+        let steps = shared.is_undisturbed().then(|| state.move_clock(delta).ok())??;
+        Some((steps, state.has_work() || shared.posts.has_mail()))
     });
-    match quick {
+    match fast {
         Some((_, false)) => Ok(()),
-        Some((steps, true)) => run_frame(handle, steps),
+        Some((steps, true)) => advance_fast(handle, steps),
         None => advance_general(handle, delta),
     }
 }
 
-#[cold]
-fn advance_general(handle: Ref, delta: f64) -> Result<()> {
-    let steps = ownership::with(handle, |scheduler: &mut Scheduler| scheduler.move_clock(delta));
-    run_frame(handle, steps.map_err(|error| error.about(handle))?)
+#[inline(never)]
+fn advance_fast(handle: Ref, steps: Steps) -> Result<()> {
+    let guard = Guard::new(handle)?;
+    if run_frame(&guard, steps) {
+        return Ok(());
+    }
+    ownership::with_shared::<Scheduler, _>(handle, |_| {
+        access::let_go(guard);
+        Ok(())
+    })
 }
 
 #[inline(never)]
-fn run_frame(handle: Ref, Steps { count, delta }: Steps) -> Result<()> {
-    let guard = CallGuard::<Scheduler>::new(handle)?;
-    guard.state().in_frame = true;
-    guard.state().timers.begin_frame();
+fn advance_general(handle: Ref, delta: f64) -> Result<()> {
+    ownership::with_shared::<Scheduler, _>(handle, |shared| {
+        let guard = shared.take(handle, true)?;
+        serve_requests(&guard);
+        let steps = guard.state().move_clock(delta);
+        let keeps = steps.map_or(!shared.rules.is_engine, |steps| run_frame(&guard, steps));
+        if !keeps {
+            access::let_go(guard);
+        }
+        steps.map(drop).map_err(|error| error.about(handle))
+    })
+}
+
+/// Returns whether the thread is to keep the scheduler.
+#[inline(never)]
+fn run_frame(guard: &Guard, Steps { count, delta }: Steps) -> bool {
+    guard.state().begin_frame();
     for _ in 0..count {
         if guard.state().updates.len() == 0 {
             break;
         }
-        guard.state().updates.begin_walk();
-        for band in 0..BANDS {
-            if guard.state().updates.enter(band) {
-                run_updates(&guard, band, delta);
-            }
-        }
+        run_updates(guard, delta);
     }
-    run_timers(&guard);
-    if guard.shared().has_mail() {
-        let batch = guard.shared().take_all();
-        batch.iter().for_each(|post| post.call());
-        batch.into_iter().for_each(|post| post.into_cleanup().run());
+    run_timers(guard);
+    unlock_updates(guard);
+    guard.state().compact_if_sparse();
+    let shared = guard.shared();
+    if shared.posts.has_mail() {
+        run_posts(guard);
     }
     guard.state().in_frame = false;
-    Ok(())
+    if !shared.rules.is_engine {
+        return true;
+    }
+    pool::end_frame();
+    shared.note_frame(guard.state().updates.len() > 0)
 }
 
-fn run_updates(guard: &CallGuard<Scheduler>, band: usize, delta: f64) {
-    let mut next = Some(0);
-    while let Some(position) = next {
+#[inline(never)]
+fn run_updates(guard: &Guard, delta: f64) {
+    guard.state().updates.begin_walk();
+    loop {
         do_chores(guard);
-        let position = guard.state().updates.resume(position);
-        next = call_out(|| call_updates(guard, band, position, delta));
+        let Some(start) = guard.state().updates.resume() else { return };
+        call_out(|| call_updates(guard, start, delta));
     }
 }
 
-/// Calls updates until there is a chore, and returns where to go on. `None` at the band's end.
+/// Calls updates until there is an edit or a chore, or the walk has ended.
 #[inline(never)]
-fn call_updates(
-    guard: &CallGuard<Scheduler>,
-    band: usize,
-    mut position: usize,
-    delta: f64,
-) -> Option<usize> {
+fn call_updates(guard: &Guard, mut at: Position, delta: f64) -> Option<()> {
+    let mut state = guard.state();
     loop {
-        let mut state = guard.state();
-        if state.targets.may_have_orphans() {
-            return Some(position);
-        }
-        let stop = state.updates.visit(band, position);
+        let Some(callback) = state.updates.visit(at) else {
+            at = state.updates.skip_to_runnable(at)?;
+            continue;
+        };
         drop(state);
-        match stop {
-            Stop::Call(callback) => callback.firing(delta).run(),
-            Stop::Skip => {}
-            Stop::Edited => return Some(position),
-            Stop::End => return None,
+        callback.firing(delta).run();
+        state = guard.state();
+        if state.updates.is_interrupted()
+            || state.targets.may_have_orphans()
+            || guard.shared().has_requests()
+        {
+            state.updates.interrupt();
+            return None;
         }
-        position += 1;
-    }
-}
-
-#[inline(never)]
-fn run_timers(guard: &CallGuard<Scheduler>) {
-    loop {
-        do_chores(guard);
-        let Some(firing) = guard.state().next_timer() else { return };
-        call_out(|| firing.run());
+        at = at.next();
     }
 }
 
 #[inline(always)]
-fn do_chores(guard: &CallGuard<Scheduler>) {
+fn run_timers(guard: &Guard) {
     loop {
+        do_chores(guard);
+        let step = guard.state().next_timer_step();
+        match step {
+            Step::Call(callback, shot) => call_out(|| callback.firing(shot.delta).run()),
+            Step::Done => return,
+            Step::BeginScripts if guard.shared().rules.locks_during_scripts => {}
+            Step::BeginScripts => unlock_updates(guard),
+            Step::Remove(id, timer) => {
+                edit(guard, move |state, pending| state.remove_timer(id, timer, pending));
+            }
+            Step::DropGroup(id) => {
+                edit(guard, move |state, pending| state.drop_if_empty(id, pending))
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn unlock_updates(guard: &Guard) {
+    if guard.state().updates.marked() > 0 {
+        sweep(guard);
+    }
+    guard.state().deferred = Deferred::Nothing;
+}
+
+#[cold]
+fn sweep(guard: &Guard) {
+    let mut next = (guard.state().deferred == Deferred::Removing).then_some(Rank::FIRST);
+    while let Some(from) = next {
+        next = edit(guard, |state, pending| state.sweep(from, pending));
+    }
+}
+
+#[inline(never)]
+fn run_posts(guard: &Guard) {
+    let batch = guard.shared().posts.take_all();
+    for (post, _) in &batch {
+        serve_requests(guard);
+        post.call();
+    }
+    batch.into_iter().for_each(|(post, _claim)| post.into_cleanup().run());
+}
+
+#[inline(never)]
+fn edit<R>(guard: &Guard, change: impl FnOnce(&mut Scheduler, &mut PendingCleanups) -> R) -> R {
+    let mut pending = PendingCleanups::default();
+    let result = change(&mut guard.state(), &mut pending);
+    run_pending(guard, pending);
+    result
+}
+
+#[inline(always)]
+fn do_chores(guard: &Guard) {
+    loop {
+        serve_requests(guard);
         let Some(chore) = guard.state().next_chore() else { return };
         match chore {
             Chore::CleanUp(cleanup) => cleanup.run(),
@@ -155,13 +235,24 @@ fn do_chores(guard: &CallGuard<Scheduler>) {
 
 /// Removes the entries of one target whose owner has died.
 #[cold]
-fn remove_orphan(guard: &CallGuard<Scheduler>) {
+fn remove_orphan(guard: &Guard) {
     let Some(id) = guard.state().targets.next_orphan() else { return };
     let owner = guard.state().targets.all[id].owner().expect("an orphan had an owner");
+    // A destructor that is still running may be about to remove them. One that has finished on
+    // another thread may have asked for that just now.
+    let mut is_reported = owner.reported_as.is_some() && !object::is_dying(owner.handle);
+    if is_reported && guard.shared().has_requests() {
+        serve_requests(guard);
+        let mut state = guard.state();
+        let is_same = |other: Option<super::Owner>| other.is_some_and(|o| o.handle == owner.handle);
+        if state.targets.next_orphan() != Some(id) || !is_same(state.targets.all[id].owner()) {
+            return;
+        }
+    }
     let mut pending = PendingCleanups::default();
     let entries = guard.state().forget(id, &mut pending);
-    // A destructor that is still running may have been about to remove them.
-    if entries > 0 && owner.reported_as.is_some() && !object::is_dying(owner.handle) {
+    is_reported &= entries > 0;
+    if is_reported {
         let text = format_args!(
             "was destroyed while still scheduled; expected it to unschedule itself first \
              (callbacks removed: {entries})"

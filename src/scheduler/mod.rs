@@ -2,10 +2,12 @@
 //!
 //! # Ground rules
 //!
-//! - `state` holds the edits and `frame` the loop. Neither calls the host while the state is
-//!   borrowed: an edit collects its pending cleanups, and a frame asks for one call at a time.
+//! - `state` and `bulk` hold the edits, `access` brings them in, and `frame` has the loop. None
+//!   calls the host while the state is borrowed: an edit collects its pending cleanups, and a frame
+//!   asks for one step at a time.
+//! - Every difference between engines is a field of [`Rules`].
 //! - A cleanup runs once, as soon as its entry has ended and its callback is not running.
-//! - A frame costs what is due in it. Removing never needs memory.
+//! - A frame costs what is due in it. Removing never needs memory, and `compact` gives it back.
 //!
 //! # The states of a timer
 //!
@@ -15,12 +17,17 @@
 //! | Waiting | In the wheel | Its deadline, a restart or a pause |
 //! | Frozen | Nowhere: its target is paused | The resume |
 
+mod access;
 mod agenda;
+mod bulk;
 mod callback;
+mod compact;
 mod countdown;
+mod edit;
 mod frame;
 mod key;
 mod pace;
+mod rules;
 mod slab;
 mod state;
 mod targets;
@@ -28,80 +35,67 @@ mod time;
 mod timers;
 mod updates;
 
+pub use access::{edit, with};
 pub use callback::FrameFn;
 pub use countdown::Timing;
+pub use edit::{Edit, Part};
 pub use frame::advance;
+pub use rules::Rules;
 pub use state::{NewEntry, Scheduler};
 pub use targets::{Address, Owner};
 
 use crate::error::Result;
-use crate::host::Cleanup;
-use crate::mailbox::{Mailbox, Post};
-use crate::object::{Kind, Ref};
-use crate::ownership::{self, CallGuard, ThreadBound};
-use callback::PendingCleanups;
+use crate::fallible::try_collect;
+use crate::mailbox::Post;
+use crate::object::Ref;
+use crate::ownership;
+use crate::pool::Claim;
+use access::Shared;
+use bulk::{Clearing, PAUSED_LATER};
 use time::Span;
 
-// SAFETY: nothing else is of this kind.
-unsafe impl ThreadBound for Scheduler {
-    const KIND: Kind = Kind::Scheduler;
-    type Shared = Mailbox<Post>;
-
-    fn finish(&mut self, posts: &Mailbox<Post>) {
-        self.targets.end_watches();
-        self.cleanups.take_all().for_each(Cleanup::run);
-        discard(posts);
+pub fn create(rules: Rules) -> Result<Ref> {
+    let handle = ownership::create(Scheduler::new(rules), Shared::new(rules))?;
+    if rules.is_engine {
+        ownership::disown(handle)?;
     }
-
-    fn for_each_held(&self, _: &mut dyn FnMut(Ref)) {}
-}
-
-pub fn create() -> Result<Ref> {
-    ownership::create(Scheduler::new(), Mailbox::new(usize::MAX))
-}
-
-/// Makes an edit and then runs the cleanups that it has left pending.
-#[inline(always)]
-pub fn edit<R>(
-    handle: Ref,
-    change: impl FnOnce(&mut Scheduler, &mut PendingCleanups) -> Result<R>,
-) -> Result<R> {
-    let mut pending = PendingCleanups::default();
-    let result = ownership::with(handle, |scheduler| change(scheduler, &mut pending))?;
-    if !pending.is_empty() {
-        run_pending(&CallGuard::new(handle)?, pending);
-    }
-    Ok(result)
-}
-
-fn run_pending(guard: &CallGuard<Scheduler>, mut pending: PendingCleanups) {
-    std::iter::from_fn(|| guard.state().cleanups.take_next(&mut pending))
-        .for_each(|cleanup| cleanup.run());
+    Ok(handle)
 }
 
 pub fn post(handle: Ref, post: Post) -> Result<()> {
-    ownership::with_shared::<Scheduler, _>(handle, |posts| posts.post(post).map(drop))
+    ownership::with_shared::<Scheduler, _>(handle, |shared| {
+        let claim = if shared.rules.is_engine { Claim::new()? } else { None };
+        shared.posts.post((post, claim)).map(drop)
+    })
 }
 
 pub fn discard_posts(handle: Ref) -> Result<usize> {
-    ownership::with_shared::<Scheduler, _>(handle, |posts| Ok(discard(posts)))
+    ownership::with_shared::<Scheduler, _>(handle, |shared| Ok(shared.discard_posts()))
 }
 
-fn discard(posts: &Mailbox<Post>) -> usize {
-    let batch = posts.take_all();
-    let count = batch.len();
-    batch.into_iter().for_each(|post| post.into_cleanup().run());
-    count
+pub fn set_time_scale(handle: Ref, scale: f64) -> Result<()> {
+    edit(handle, Edit::SetTimeScale(time::finite(scale, "scale")?), &[]).map(drop)
+}
+
+pub fn clear(handle: Ref, min_priority: i32) -> Result<()> {
+    edit(handle, Edit::Clear(min_priority, Clearing::START), &[]).map(drop)
+}
+
+/// Returns the targets.
+pub fn pause_all(handle: Ref, min_priority: i32) -> Result<Vec<Address>> {
+    let stand_in = try_collect([PAUSED_LATER].into_iter())?;
+    let pause = |state: &mut Scheduler| {
+        let targets = state.list_targets(Some(min_priority))?;
+        state.set_all_paused(min_priority, true);
+        Ok(targets)
+    };
+    let paused = access::with_or_request(handle, pause, Edit::PauseAllLater(min_priority))?;
+    Ok(paused.unwrap_or(stand_in))
 }
 
 impl Scheduler {
     pub fn time_scale(&self) -> f64 {
         self.pace.scale
-    }
-
-    pub fn set_time_scale(&mut self, scale: f64) -> Result<()> {
-        self.pace.scale = time::finite(scale, "scale")?;
-        Ok(())
     }
 
     pub fn set_max_delta(&mut self, seconds: f64) -> Result<()> {

@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 
 use crate::error::{Error, Result, Status};
+use crate::fallible::try_collect;
 use crate::sys::prefetch;
 
 /// Names a `T` in its slab. It is reused once that is removed.
@@ -55,15 +56,19 @@ impl<T> Slab<T> {
         self.len
     }
 
-    /// Makes room for one value.
+    /// The most values that it has held since it was last compacted.
+    pub fn capacity(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// Makes room for `count` values.
     #[inline(always)]
-    pub fn reserve(&mut self) -> Result<()> {
-        if self.free.is_none() {
+    pub fn reserve(&mut self, count: usize) -> Result<()> {
+        while self.slots.len() - self.len < count {
             let number = u32::try_from(self.slots.len() + 1).ok().and_then(NonZeroU32::new);
             let number = number.ok_or(Error::new(Status::Limit, "the scheduler is full"))?;
             self.slots.try_reserve(1)?;
-            self.slots.push(Cell::Free { next: None });
-            self.free = Some(Id(number, PhantomData));
+            self.slots.push(Cell::Free { next: self.free.replace(Id(number, PhantomData)) });
         }
         Ok(())
     }
@@ -111,9 +116,43 @@ impl<T> Slab<T> {
         offsets.for_each(|offset| prefetch(start.wrapping_add(offset)));
     }
 
-    /// Every id that has ever been in use. It borrows nothing, so the caller can edit as it goes.
+    /// Every id that is in use or free. It borrows nothing, so the caller can edit as it goes.
     pub fn ids(&self) -> impl ExactSizeIterator<Item = Id<T>> + use<T> {
         (0..self.slots.len() as u32).map(Id::from_index)
+    }
+
+    /// Plans to move the values to the lowest ids and to free the rest.
+    pub fn plan_compaction(&self) -> Result<Compaction<T>> {
+        let mut slots = Vec::new();
+        slots.try_reserve_exact(self.len)?;
+        let mut kept = 0;
+        let new_ids = try_collect(self.slots.iter().map(|cell| {
+            kept += u32::from(matches!(cell, Cell::Full(_)));
+            Id::from_index(kept.saturating_sub(1))
+        }))?;
+        Ok(Compaction { slots, new_ids })
+    }
+
+    /// Carries out a plan that was made since the last edit.
+    pub fn compact(&mut self, plan: &mut Compaction<T>) {
+        let old = std::mem::replace(&mut self.slots, std::mem::take(&mut plan.slots));
+        self.slots.extend(old.into_iter().filter(|cell| matches!(cell, Cell::Full(_))));
+        self.free = None;
+    }
+}
+
+/// The memory that a slab is to move to, and the id that each value will have there.
+pub struct Compaction<T> {
+    slots: Vec<Cell<T>>,
+    new_ids: Vec<Id<T>>,
+}
+
+impl<T> Compaction<T> {
+    pub fn renumber<'a>(&self, ids: impl IntoIterator<Item = &'a mut Id<T>>)
+    where
+        T: 'a,
+    {
+        ids.into_iter().for_each(|id| *id = self.new_ids[id.index()]);
     }
 }
 

@@ -1,7 +1,10 @@
 //! What the scheduler knows of each target, found by its address or by the object that owns it.
 
+mod compact;
+
 use hashbrown::HashTable;
 
+use super::callback::CleanupId;
 use super::key::mix;
 use super::slab::{Id, Slab};
 use super::timers::Group;
@@ -32,12 +35,26 @@ impl Owner {
 }
 
 /// It exists for as long as it has an update or a group.
+#[derive(Default)]
 pub struct Target {
     /// `None` once the address is free for an unrelated target.
     address: Option<Address>,
     binding: Option<Binding>,
     pub update: Option<Rank>,
+    /// The reference to the owner that the update has, if the rules give it one.
+    pub update_hold: Option<CleanupId>,
+    /// Only `link_group` and `unlink_group` set it.
     pub group: Option<Group>,
+    /// Its neighbours in the list of targets that have a group of its kind.
+    earlier: Option<TargetId>,
+    pub later: Option<TargetId>,
+}
+
+/// The targets that have a group, oldest group first.
+#[derive(Default)]
+struct GroupList {
+    first: Option<TargetId>,
+    last: Option<TargetId>,
 }
 
 /// An owner, and the neighbours in its list of targets.
@@ -99,12 +116,19 @@ pub struct Targets {
     by_address: Index,
     /// The note of each owner's watch is the first target in its list.
     owners: Watches,
+    /// Of ordinary timers, and of script timers.
+    groups: [GroupList; 2],
 }
 
 impl Targets {
     #[inline(always)]
     pub fn find(&self, address: Address) -> Option<TargetId> {
         self.by_address.get(address as u64).filter(|&id| self.all[id].address().is_some())
+    }
+
+    /// The target that had this address when its owner died.
+    pub fn find_orphan(&self, address: Address) -> Option<TargetId> {
+        self.by_address.get(address as u64).filter(|&id| self.all[id].address().is_none())
     }
 
     #[inline(always)]
@@ -131,7 +155,7 @@ impl Targets {
     pub fn prepare(&mut self, address: Address, owner: Option<Owner>) -> Result<Option<TargetId>> {
         let found = self.find(address);
         if found.is_none() {
-            self.all.reserve()?;
+            self.all.reserve(1)?;
             self.by_address.reserve()?;
         }
         if let Some((new, bound)) = owner.zip(found.and_then(|id| self.all[id].owner()))
@@ -152,9 +176,7 @@ impl Targets {
         address: Address,
         owner: Option<Owner>,
     ) -> Result<TargetId> {
-        let id = found.unwrap_or_else(|| {
-            self.all.insert(Target { address: None, binding: None, update: None, group: None })
-        });
+        let id = found.unwrap_or_else(|| self.all.insert(Target::default()));
         if let Some(owner) = owner {
             self.bind(id, owner).inspect_err(|_| self.drop_if_unused(id))?;
         }
@@ -208,6 +230,32 @@ impl Targets {
             (None, Some(next)) => self.owners[watch] = next.index() as u32,
             (None, None) => self.owners.end(owner.handle, watch),
         }
+    }
+
+    /// The targets with script timers, or those with the other kind, oldest group first.
+    pub fn with_groups(&self, is_script: bool) -> impl Iterator<Item = (TargetId, &Group)> {
+        let first = self.groups[usize::from(is_script)].first;
+        let ids = std::iter::successors(first, |&id| self.all[id].later);
+        ids.filter_map(|id| Some((id, self.all[id].group.as_ref()?)))
+    }
+
+    #[inline(always)]
+    pub fn link_group(&mut self, id: TargetId, group: Group) {
+        let list = &mut self.groups[usize::from(group.is_script())];
+        let earlier = list.last.replace(id);
+        *earlier.map_or(&mut list.first, |earlier| &mut self.all[earlier].later) = Some(id);
+        let target = &mut self.all[id];
+        (target.group, target.earlier, target.later) = (Some(group), earlier, None);
+    }
+
+    pub fn unlink_group(&mut self, id: TargetId) -> Option<Group> {
+        let Target { ref mut group, earlier, later, .. } = self.all[id];
+        let group = group.take()?;
+        let list = &mut self.groups[usize::from(group.is_script())];
+        *earlier.map_or(&mut list.first, |earlier| &mut self.all[earlier].later) = later;
+        *later.map_or(&mut list.last, |later| &mut self.all[later].earlier) = earlier;
+        (self.all[id].earlier, self.all[id].later) = (None, None);
+        Some(group)
     }
 
     pub fn drop_if_unused(&mut self, id: TargetId) {

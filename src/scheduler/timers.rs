@@ -1,19 +1,26 @@
 //! Each target's group of timers: naming, pausing, and where a timer waits for its turn.
 
+mod compact;
 mod phase;
 
 use hashbrown::HashTable;
 
 use super::agenda::{Agenda, Turn, TurnOrder};
-use super::callback::Callback;
+use super::callback::{Callback, CleanupId};
 use super::countdown::{Countdown, Timing};
 use super::key::{self, Key};
+use super::rules::{Lateness, Rules};
 use super::slab::{Id, Slab};
 use super::targets::{Address, TargetId};
 use super::time::{Clock, NEVER, Ticks};
 use crate::error::Result;
 use crate::wheel::Wheel;
 use phase::Phase;
+pub use phase::Step;
+
+/// Script timers and their groups are numbered downwards from the top, which puts them after all
+/// others, newest first.
+const LAST_ORDINARY: u64 = u64::MAX / 2;
 
 pub type TimerId = Id<Timer>;
 
@@ -25,6 +32,8 @@ pub struct Group {
     frozen_at: Option<Ticks>,
     first: Option<TimerId>,
     last: Option<TimerId>,
+    /// The reference to the owner that the group has, if the rules give it one.
+    pub hold: Option<CleanupId>,
 }
 
 impl Group {
@@ -33,12 +42,20 @@ impl Group {
         self.sequence
     }
 
+    pub fn is_script(&self) -> bool {
+        self.sequence > LAST_ORDINARY
+    }
+
     pub fn is_paused(&self) -> bool {
         self.paused
     }
 
     pub fn first(&self) -> Option<TimerId> {
         self.first
+    }
+
+    pub fn last(&self) -> Option<TimerId> {
+        self.last
     }
 }
 
@@ -55,6 +72,9 @@ pub struct Timer {
     /// It is in the agenda, or having its turn.
     listed: bool,
     frozen: bool,
+    /// It has been removed by name, and goes at its next turn. Only a script timer lingers so.
+    lingers: bool,
+    lateness: Lateness,
     /// Whether it is in `by_name`. The timer that starts a group is found there instead.
     indexed: bool,
     key: Key,
@@ -79,6 +99,9 @@ pub struct Timers {
     last_sequence: u64,
     /// From the start of a frame until its last turn.
     phase: Option<Phase>,
+    /// The name of a timer that was removed during its last call, until that call returns.
+    finished_key: Option<Key>,
+    rules: Rules,
 }
 
 /// The wheel's buckets suit nanoseconds. Rounding down can only list a timer early, which is safe.
@@ -87,7 +110,7 @@ fn wheel_time(time: Ticks) -> u64 {
 }
 
 impl Timers {
-    pub fn new() -> Self {
+    pub fn new(rules: Rules) -> Self {
         Self {
             clock: Clock::default(),
             max_catch_up: 0,
@@ -97,6 +120,8 @@ impl Timers {
             agenda: Agenda::default(),
             last_sequence: 0,
             phase: None,
+            finished_key: None,
+            rules,
         }
     }
 
@@ -104,9 +129,13 @@ impl Timers {
         self.all.len()
     }
 
+    pub fn capacity(&self) -> usize {
+        self.all.capacity()
+    }
+
     pub fn find(&self, group: &Group, key: &[u8]) -> Option<TimerId> {
         let first = group.first?;
-        if self.all[first].key.bytes() == key {
+        if self.all[first].key.bytes() == key && !self.all[first].lingers {
             return Some(first);
         }
         let hash = key::hash(group.sequence, key);
@@ -118,7 +147,7 @@ impl Timers {
     /// Does all that can fail before `insert`. That or `give_back` must follow.
     #[inline(always)]
     pub fn prepare(&mut self, key: &[u8]) -> Result<Room> {
-        self.all.reserve()?;
+        self.all.reserve(1)?;
         self.by_name.try_reserve(1, |entry| entry.0)?;
         let is_current =
             |turn: &Turn| self.all.get(turn.timer).is_some_and(|timer| timer.place == turn.place);
@@ -132,11 +161,16 @@ impl Timers {
     }
 
     #[inline(always)]
-    pub fn new_group(&mut self, paused: bool) -> Group {
+    fn take_sequence(&mut self, is_script: bool) -> u64 {
         self.last_sequence += 1;
-        let sequence = self.last_sequence;
+        if is_script { !self.last_sequence } else { self.last_sequence }
+    }
+
+    #[inline(always)]
+    pub fn new_group(&mut self, paused: bool, is_script: bool, hold: Option<CleanupId>) -> Group {
+        let sequence = self.take_sequence(is_script);
         let frozen_at = paused.then(|| self.time_seen_by(sequence));
-        Group { sequence, paused, frozen_at, first: None, last: None }
+        Group { sequence, paused, frozen_at, first: None, last: None, hold }
     }
 
     #[inline(always)]
@@ -148,9 +182,10 @@ impl Timers {
         timing: Timing,
         callback: Callback,
     ) {
-        self.last_sequence += 1;
         let hash = group.first.map(|_| key::hash(group.sequence, room.key.bytes()));
-        let place = TurnOrder { group: group.sequence, timer: self.last_sequence };
+        let place =
+            TurnOrder { group: group.sequence, timer: self.take_sequence(group.is_script()) };
+        let Rules { lateness, script_lateness, .. } = self.rules;
         let id = self.all.insert(Timer {
             place,
             countdown: Countdown::new(timing),
@@ -160,6 +195,8 @@ impl Timers {
             alarm: room.alarm,
             listed: false,
             frozen: group.frozen_at.is_some(),
+            lingers: false,
+            lateness: if group.is_script() { script_lateness } else { lateness },
             indexed: hash.is_some(),
             key: room.key,
             previous: group.last,
@@ -186,16 +223,35 @@ impl Timers {
     }
 
     pub fn remove(&mut self, id: TimerId, group: &mut Group) -> Callback {
-        let Timer { key, indexed, alarm, previous, next, callback, .. } = self.all.remove(id);
+        self.unindex(id);
+        let Timer { key, alarm, previous, next, callback, place, .. } = self.all.remove(id);
         *previous.map_or(&mut group.first, |id| &mut self.all[id].next) = next;
         *next.map_or(&mut group.last, |id| &mut self.all[id].previous) = previous;
-        let hash = || key::hash(group.sequence, key.bytes());
-        if indexed && let Ok(entry) = self.by_name.find_entry(hash(), |entry| entry.1 == id) {
-            entry.remove();
-        }
         self.wheel.remove(alarm);
         self.note_change(group);
+        if self.phase.as_ref().is_some_and(|phase| phase.is_last_call_of(place)) {
+            self.finished_key = Some(key);
+        }
         callback
+    }
+
+    /// Takes the timer's name and its calls away now, and leaves the rest to its next turn.
+    pub fn remove_later(&mut self, id: TimerId) {
+        self.unindex(id);
+        let timer = &mut self.all[id];
+        (timer.lingers, timer.frozen) = (true, false);
+        timer.countdown.disarm();
+        self.file(id);
+    }
+
+    fn unindex(&mut self, id: TimerId) {
+        let timer = &mut self.all[id];
+        if std::mem::take(&mut timer.indexed) {
+            let hash = key::hash(timer.place.group, timer.key.bytes());
+            if let Ok(entry) = self.by_name.find_entry(hash, |entry| entry.1 == id) {
+                entry.remove();
+            }
+        }
     }
 
     pub fn set_paused(&mut self, group: &mut Group, paused: bool) {
@@ -211,7 +267,7 @@ impl Timers {
         while let Some(id) = next {
             let timer = &mut self.all[id];
             next = timer.next;
-            timer.frozen = paused;
+            timer.frozen = paused && !timer.lingers;
             timer.countdown.skip(time_out);
             self.file(id);
         }

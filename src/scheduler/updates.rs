@@ -1,11 +1,15 @@
 //! Per-frame callbacks in order of priority, and a walk over them that survives edits.
+//!
+//! Negative priorities, zero and positive ones form three bands. After a call, the walk goes on at
+//! the entry that was next in the band when the call began, or else at the start of the next band.
+
+mod list;
 
 use super::callback::Callback;
-use super::targets::Address;
+use super::targets::{Address, TargetId};
 use crate::error::Result;
-
-/// Negative priorities, zero and positive ones are walked one band after the other.
-pub const BANDS: usize = 3;
+pub use list::Position;
+use list::{List, Search};
 
 /// How long a chain of updates adding updates may get before the rest waits for the next walk.
 const LONGEST_CHAIN: u8 = 16;
@@ -14,225 +18,281 @@ const LONGEST_CHAIN: u8 = 16;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Rank {
     pub priority: i32,
+    /// Puts a deferred update behind the equals that are added until the next walk.
+    round: u32,
     sequence: u64,
 }
 
 impl Rank {
-    fn band(self) -> usize {
-        (self.priority.signum() + 1) as usize
+    pub const FIRST: Self = Self::first_of(i32::MIN);
+
+    /// Below every update of this priority.
+    pub const fn first_of(priority: i32) -> Self {
+        Self { priority, round: 0, sequence: 0 }
+    }
+
+    fn band(self) -> i32 {
+        self.priority.signum()
     }
 }
 
 /// The reasons not to call an entry, as bits, so that the walk tests them at once.
 const PAUSED: u8 = 1;
+/// It was not to be called in the walk that added it. A later walk clears this.
 const WAITING: u8 = 2;
-const REMOVED: u8 = 4;
+/// It has been removed, and stays until it is swept away or revived.
+const MARKED: u8 = 4;
 
-struct Update {
-    callback: Callback,
-    rank: Rank,
-    target: Address,
+pub struct Update {
+    pub callback: Callback,
+    pub rank: Rank,
+    pub target: TargetId,
+    /// The target's, which outlasts its id when an update puts itself back.
+    address: Address,
     skip: u8,
-    /// How many updates lie behind this one: 1 if an older update added it in this walk, and so on.
+    /// How many updates lay behind this one in the walk that added it: 1 if an older update added
+    /// it, and so on.
     chain: u8,
 }
 
-/// Where a walk is. Entries stay in place when removed, and an insertion shifts these positions.
-struct Walk {
-    band: usize,
-    /// The entry that was called last, or `NOWHERE`.
-    current: usize,
-    /// The entry that followed `current` when its call began, or `NOWHERE`. It is worked out only
-    /// when an edit is about to change the answer.
-    next: Option<usize>,
-}
+impl Update {
+    pub fn is_paused(&self) -> bool {
+        self.skip & PAUSED != 0
+    }
 
-const NOWHERE: usize = usize::MAX;
+    pub fn is_marked(&self) -> bool {
+        self.skip & MARKED != 0
+    }
 
-impl Default for Walk {
-    fn default() -> Self {
-        Self { band: 0, current: NOWHERE, next: None }
+    fn set(&mut self, reason: u8, is_on: bool) {
+        self.skip = if is_on { self.skip | reason } else { self.skip & !reason };
     }
 }
 
-/// What a walker finds at a position.
-pub enum Stop {
-    Call(Callback),
-    Skip,
-    /// The position is out of date: `resume` first.
-    Edited,
-    End,
+/// The update that the walk called last.
+#[derive(Clone, Copy)]
+struct Caller {
+    rank: Rank,
+    address: Address,
+    chain: u8,
+}
+
+/// What the walk knows by rank, while edits may move the entries.
+#[derive(Clone, Copy)]
+struct Bookmark {
+    caller: Option<Caller>,
+    /// `None` after the last band.
+    next: Option<Rank>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Walk {
+    #[default]
+    Idle,
+    /// `current` is the entry that was called last, and nothing has moved since.
+    Running,
+    /// Only the bookmark holds.
+    Interrupted,
+}
+
+/// What `reserve` set aside for a new update.
+pub struct Room {
+    rank: Rank,
+    at: Position,
 }
 
 #[derive(Default)]
 pub struct Updates {
-    /// Each sorted by rank, but for its tail.
-    bands: [Vec<Update>; BANDS],
-    /// How many entries at the end of each are still in the order in which they were added.
-    tails: [usize; BANDS],
-    live: usize,
-    removed: usize,
+    list: List,
+    len: usize,
+    marked: usize,
     last_sequence: u64,
+    /// `last_sequence` when the latest walk began.
+    last_before_walk: u64,
+    round: u32,
+    /// The round that the next walk starts.
+    next_round: u32,
     walk: Walk,
-    /// Whether any entry has a `chain` or is `WAITING`.
-    added_in_walk: bool,
+    current: Position,
+    bookmark: Option<Bookmark>,
 }
 
 impl Updates {
+    /// Marked ones count.
     pub fn len(&self) -> usize {
-        self.live
+        self.len
     }
 
-    pub fn reserve(&mut self, priority: i32) -> Result<()> {
-        if self.current().is_none() && self.removed > self.live {
-            self.tidy();
-        }
-        Ok(self.bands[Rank { priority, sequence: 0 }.band()].try_reserve(1)?)
+    pub fn marked(&self) -> usize {
+        self.marked
     }
 
-    /// Follows `reserve`.
+    /// Does all that can fail before `insert`, which must be the next edit.
+    pub fn reserve(&mut self, priority: i32, is_deferred: bool) -> Result<Room> {
+        let round = self.round.saturating_add(is_deferred.into());
+        let rank = Rank { priority, round, sequence: self.last_sequence + 1 };
+        Ok(Room { rank, at: self.list.reserve(rank)? })
+    }
+
     pub fn insert(
         &mut self,
-        target: Address,
-        priority: i32,
+        Room { rank, at }: Room,
+        (target, address): (TargetId, Address),
         paused: bool,
         callback: Callback,
     ) -> Rank {
-        self.note_next();
-        self.last_sequence += 1;
-        let rank = Rank { priority, sequence: self.last_sequence };
-        let mut entry =
-            Update { callback, rank, target, skip: u8::from(paused) * PAUSED, chain: 0 };
-        if let Some(adder) = self.current() {
+        self.interrupt();
+        let mut entry = Update { callback, rank, target, address, skip: 0, chain: 0 };
+        entry.set(PAUSED, paused);
+        if let Some(adder) = self.caller() {
             // Updates that keep putting themselves back would never let the walk end.
             let in_a_loop =
-                adder.chain > 0 && adder.target == target && adder.rank.priority == priority;
+                adder.chain > 0 && adder.address == address && adder.rank.priority == rank.priority;
             entry.chain = adder.chain + 1;
-            if in_a_loop || entry.chain > LONGEST_CHAIN {
-                entry.skip |= WAITING;
-            }
-            self.added_in_walk = true;
+            entry.set(WAITING, in_a_loop || entry.chain > LONGEST_CHAIN);
         }
-        let band = rank.band();
-        let is_walked = self.walk.band == band && self.current().is_some();
-        let entries = &mut self.bands[band];
-        self.live += 1;
-        if !is_walked {
-            if self.tails[band] > 0 || entries.last().is_some_and(|last| last.rank > rank) {
-                self.tails[band] += 1;
-            }
-            entries.push(entry);
-            return rank;
+        if rank.round > self.round {
+            self.next_round = rank.round;
+            entry.set(WAITING, true);
         }
-        let position = entries.partition_point(|other| other.rank < rank);
-        entries.insert(position, entry);
-        for index in std::iter::once(&mut self.walk.current).chain(&mut self.walk.next) {
-            *index = index.saturating_add(usize::from(position <= *index));
-        }
+        self.list.insert(at, entry);
+        self.last_sequence = rank.sequence;
+        self.len += 1;
         rank
     }
 
     /// Returns the callback, and whether the walk may still be in its call.
     pub fn remove(&mut self, rank: Rank) -> (Callback, bool) {
-        self.note_next();
-        self.live -= 1;
-        self.removed += 1;
-        let position = self.position(rank);
-        let entry = &mut self.bands[rank.band()][position];
-        entry.skip |= REMOVED;
-        (entry.callback, (self.walk.band, self.walk.current) == (rank.band(), position))
+        self.interrupt();
+        let entry = self.list.remove(self.list.seek(rank));
+        self.len -= 1;
+        self.marked -= usize::from(entry.is_marked());
+        (entry.callback, self.caller().is_some_and(|caller| caller.rank == rank))
     }
 
-    pub fn is_paused(&self, rank: Rank) -> bool {
-        self.bands[rank.band()][self.position(rank)].skip & PAUSED != 0
+    /// The update that has this rank.
+    pub fn get(&self, rank: Rank) -> &Update {
+        self.list.get(self.list.seek(rank)).expect("the rank is in use")
+    }
+
+    /// In order, from `rank` on.
+    pub fn iter_from(&self, rank: Rank) -> impl Iterator<Item = &Update> {
+        self.list.iter_from(self.list.seek(rank))
     }
 
     pub fn set_paused(&mut self, rank: Rank, paused: bool) {
-        let position = self.position(rank);
-        let skip = &mut self.bands[rank.band()][position].skip;
-        *skip = if paused { *skip | PAUSED } else { *skip & !PAUSED };
+        self.list.edit(self.list.seek(rank)).set(PAUSED, paused);
     }
 
-    fn position(&self, rank: Rank) -> usize {
-        let entries = &self.bands[rank.band()];
-        let (sorted, tail) = entries.split_at(entries.len() - self.tails[rank.band()]);
-        match tail.binary_search_by_key(&rank.sequence, |entry| entry.rank.sequence) {
-            Ok(index) => sorted.len() + index,
-            Err(_) => sorted.partition_point(|entry| entry.rank < rank),
+    /// A deferred update is left as it is by a pause, though not by a resume.
+    pub fn set_all_paused(&mut self, min_priority: i32, paused: bool) {
+        let last_round = if paused { self.round } else { u32::MAX };
+        let is_chosen = |rank: Rank| rank.priority >= min_priority && rank.round <= last_round;
+        let chosen = self.list.edit_all().filter(|entry| is_chosen(entry.rank));
+        chosen.for_each(|entry| entry.set(PAUSED, paused));
+    }
+
+    /// Returns whether that changed anything.
+    pub fn set_marked(&mut self, rank: Rank, marked: bool) -> bool {
+        let entry = self.list.edit(self.list.seek(rank));
+        let was_marked = entry.is_marked();
+        entry.set(MARKED, marked);
+        self.marked = self.marked + usize::from(marked) - usize::from(was_marked);
+        was_marked != marked
+    }
+
+    pub fn is_deferred(&self, rank: Rank) -> bool {
+        rank.round > self.round
+    }
+
+    pub fn first_marked_from(&mut self, rank: Rank) -> Option<&Update> {
+        let at = self.list.find(self.list.seek(rank), Search::Marked)?;
+        self.list.get(at)
+    }
+
+    /// The lowest priority in the band of the update that has this rank.
+    pub fn lowest_in_band(&self, rank: Rank) -> Option<i32> {
+        let start = if rank.band() < 0 { Rank::FIRST } else { Rank::first_of(rank.band()) };
+        self.iter_from(start).next().map(|entry| entry.rank.priority)
+    }
+
+    /// Where any walk goes on after the update that has this rank.
+    pub fn place_after(&self, rank: Rank) -> Option<Rank> {
+        self.place_after_position(self.list.seek(rank), rank)
+    }
+
+    fn place_after_position(&self, at: Position, rank: Rank) -> Option<Rank> {
+        match self.list.iter_from(at.next()).next() {
+            Some(next) if next.rank.band() == rank.band() => Some(next.rank),
+            _ => (rank.band() < 1).then(|| Rank::first_of(rank.band() + 1)),
         }
     }
 
-    fn sort(&mut self, band: usize) {
-        /// Up to this many, moving each into place beats sorting the whole band.
-        const FEW: usize = 32;
-        let (entries, tail) = (&mut self.bands[band], std::mem::take(&mut self.tails[band]));
-        if tail > FEW {
-            return entries.sort_unstable_by_key(|entry| entry.rank);
-        }
-        for last in entries.len() - tail..entries.len() {
-            let place = entries[..last].partition_point(|entry| entry.rank < entries[last].rank);
-            entries[place..=last].rotate_right(1);
-        }
-    }
-
-    fn current(&self) -> Option<&Update> {
-        self.bands[self.walk.band].get(self.walk.current)
-    }
-
-    fn note_next(&mut self) {
-        if self.walk.next.is_none() && self.current().is_some() {
-            let entries = &self.bands[self.walk.band];
-            let is_kept = |&index: &usize| entries[index].skip & REMOVED == 0;
-            let next = (self.walk.current + 1..entries.len()).find(is_kept);
-            self.walk.next = Some(next.unwrap_or(NOWHERE));
-        }
+    /// For giving each its ids anew.
+    pub fn shrink(&mut self) -> impl Iterator<Item = &mut Update> {
+        self.list.shrink();
+        self.list.edit_all()
     }
 
     pub fn begin_walk(&mut self) {
-        if self.removed > 0 || self.added_in_walk {
-            self.tidy();
+        self.last_before_walk = self.last_sequence;
+        self.round = self.next_round;
+        self.walk = Walk::Interrupted;
+        self.bookmark = Some(Bookmark { caller: None, next: Some(Rank::FIRST) });
+    }
+
+    /// Lets the entries move. The walk must then `resume`.
+    pub fn interrupt(&mut self) {
+        if self.walk != Walk::Running {
+            return;
         }
+        let &Update { rank, address, chain, .. } =
+            self.list.get(self.current).expect("nothing has moved");
+        let chain = if rank.sequence > self.last_before_walk { chain } else { 0 };
+        let next = self.place_after_position(self.current, rank);
+        self.bookmark = Some(Bookmark { caller: Some(Caller { rank, address, chain }), next });
+        self.walk = Walk::Interrupted;
     }
 
-    /// False if there is nothing in the band.
-    pub fn enter(&mut self, band: usize) -> bool {
-        self.walk.band = band;
-        !self.bands[band].is_empty()
-    }
-
-    /// Where the walk goes on, if it would have gone on at `position` but for edits.
-    pub fn resume(&mut self, position: usize) -> usize {
-        self.sort(self.walk.band);
-        self.walk.next.take().unwrap_or(position)
-    }
-
-    /// Moves the walk to `position` in the band that was entered.
     #[inline(always)]
-    pub fn visit(&mut self, band: usize, position: usize) -> Stop {
-        if self.walk.next.is_some() {
-            return Stop::Edited;
-        }
-        let Some(entry) = self.bands[band].get(position) else {
-            self.walk.current = NOWHERE;
-            return Stop::End;
-        };
-        if entry.skip != 0 {
-            return Stop::Skip;
-        }
-        self.walk.current = position;
-        Stop::Call(entry.callback)
+    pub fn is_interrupted(&self) -> bool {
+        self.walk == Walk::Interrupted
     }
 
-    fn tidy(&mut self) {
-        (0..BANDS).for_each(|band| self.sort(band));
-        for entries in &mut self.bands {
-            entries.retain_mut(|entry| {
-                entry.chain = 0;
-                entry.skip &= !WAITING;
-                entry.skip & REMOVED == 0
-            });
+    fn caller(&self) -> Option<Caller> {
+        self.bookmark?.caller
+    }
+
+    /// The next update to call after an interruption, or `None` at the walk's end.
+    pub fn resume(&mut self) -> Option<Position> {
+        self.walk = Walk::Idle;
+        let start = self.bookmark.take()?.next?;
+        self.skip_to_runnable(self.list.seek(start))
+    }
+
+    /// Moves the walk to `at`. `None` if there is nothing to call there: try `skip_to_runnable`.
+    #[inline(always)]
+    pub fn visit(&mut self, at: Position) -> Option<Callback> {
+        let callback = self.list.get(at).filter(|entry| entry.skip == 0)?.callback;
+        self.current = at;
+        Some(callback)
+    }
+
+    /// The first position from `at` on that `visit` will accept, or `None` at the walk's end.
+    #[inline(never)]
+    pub fn skip_to_runnable(&mut self, mut at: Position) -> Option<Position> {
+        self.walk = Walk::Idle;
+        loop {
+            at = self.list.find(at, Search::Runnable)?;
+            let entry = self.list.edit(at);
+            if entry.rank.sequence <= self.last_before_walk {
+                entry.set(WAITING, false);
+            }
+            if entry.skip == 0 {
+                self.walk = Walk::Running;
+                return Some(at);
+            }
+            at = at.next();
         }
-        self.removed = 0;
-        self.added_in_walk = false;
     }
 }

@@ -1,8 +1,7 @@
 // Reads the text of a scenario.
 #pragma once
 
-#include "base/CCScheduler.h"
-
+#include <climits>
 #include <cstdlib>
 #include <iostream>
 #include <map>
@@ -50,8 +49,8 @@ struct Command {
     float seconds(const std::string &units) const { return parse<int>(units) / kUnitsPerSecond; }
 
     int priority(size_t index) const {
-        if (word(index) == "system") return cocos2d::Scheduler::PRIORITY_SYSTEM;
-        if (word(index) == "user") return cocos2d::Scheduler::PRIORITY_NON_SYSTEM_MIN;
+        if (word(index) == "system") return INT_MIN;
+        if (word(index) == "user") return INT_MIN + 1;
         return parse<int>(word(index));
     }
 };

@@ -64,13 +64,55 @@ void script_timers_follow_the_scale_and_ignore_pauses() {
     CHECK(scheduler.pauseAllTargets().empty());
     scheduler.setTimeScale(2);
     scheduler.update(1);
-    CHECK(engine.takeCalls() == "1@0.5 2@2 ");
+    CHECK(engine.takeCalls() == "2@2 1@0.5 ");
     scheduler.unscheduleScriptEntry(first);
     scheduler.update(1);
     CHECK(engine.takeCalls() == "2@2 ");
     scheduler.unscheduleAll();
     scheduler.update(1);
     CHECK(engine.takeCalls() == "");
+}
+
+void a_script_timer_pays_off_a_stall_one_call_a_frame() {
+    Engine engine;
+    Scheduler scheduler;
+    scheduler.scheduleScriptFunc(1, 1, false);
+    PoolManager::getInstance()->getCurrentPool()->clear();
+    scheduler.update(0);
+    scheduler.update(3);
+    CHECK(engine.takeCalls() == "1@1 ");
+    for (int frame = 0; frame < 5; frame++) scheduler.update(0);
+    CHECK(engine.takeCalls() == "1@1 1@1 ");
+}
+
+void script_timers_run_between_timers_and_posts() {
+    Engine engine;
+    Scheduler scheduler;
+    const auto addScript = [&](float) { scheduler.scheduleScriptFunc(2, 0, false); };
+    scheduler.scheduleScriptFunc(1, 0, false);
+    scheduler.schedule([&](float) { engine.calls << "timer "; }, &engine, 0, false, "note");
+    scheduler.schedule(addScript, &engine, 0, 0, 0, false, "add");
+    scheduler.update(1);
+    scheduler.performFunctionInCocosThread([&] { engine.calls << "post "; });
+    scheduler.update(1);
+    scheduler.update(1);
+    CHECK(engine.takeCalls() == "timer 1@1 post timer 2@1 1@1 ");
+    PoolManager::getInstance()->getCurrentPool()->clear();
+}
+
+void an_unscheduled_entry_is_released_by_the_next_frame() {
+    Scheduler scheduler;
+    const size_t before = tn_live_count();
+    for (const bool paused : {false, true}) {
+        const unsigned id = scheduler.scheduleScriptFunc(1, 100, paused);
+        PoolManager::getInstance()->getCurrentPool()->clear();
+        scheduler.update(1);
+        scheduler.unscheduleScriptEntry(id);
+        scheduler.unscheduleScriptEntry(id);
+        CHECK(tn_live_count() > before);
+        scheduler.update(1);
+        CHECK(tn_live_count() == before);
+    }
 }
 
 void a_callback_may_destroy_a_scheduler_with_script_timers() {
@@ -81,7 +123,7 @@ void a_callback_may_destroy_a_scheduler_with_script_timers() {
     scheduler->update(1);
     scheduler->performFunctionInCocosThread([=] { scheduler->release(); });
     scheduler->update(1);
-    CHECK(engine.takeCalls() == "");
+    CHECK(engine.takeCalls() == "1@1 ");
 }
 
 } // namespace
@@ -91,5 +133,8 @@ int main() {
     RUN(a_copy_is_unknown_to_scripts);
     RUN(the_engine_hears_of_the_objects_that_it_knows);
     RUN(script_timers_follow_the_scale_and_ignore_pauses);
+    RUN(a_script_timer_pays_off_a_stall_one_call_a_frame);
+    RUN(script_timers_run_between_timers_and_posts);
+    RUN(an_unscheduled_entry_is_released_by_the_next_frame);
     RUN(a_callback_may_destroy_a_scheduler_with_script_timers);
 }

@@ -1,47 +1,16 @@
-// What the traces cannot show: misuse, exceptions, threads and the engine's habits.
+// What the traces cannot show: misuse, exceptions and the engine's habits.
 #include "../c/check.h"
 #include "base/CCAutoreleasePool.h"
 #include "base/CCScheduler.h"
+#include "support.hpp"
+#include "threads.hpp"
 
 #include <cmath>
 #include <memory>
 #include <new>
 #include <tenure/exceptions.hpp>
-#include <thread>
-
-using namespace cocos2d;
 
 namespace {
-
-std::string journal;
-
-std::string takeJournal() {
-    std::string taken;
-    taken.swap(journal);
-    return taken;
-}
-
-ccSchedulerFunc note(const char *word) {
-    return [word](float) { journal += word; };
-}
-
-struct Enemy : Ref {
-    std::function<void()> onUpdate, onDestroy;
-
-    ~Enemy() override {
-        if (onDestroy) onDestroy();
-        journal += "~";
-    }
-    void update(float) {
-        journal += "u";
-        if (const auto act = onUpdate) act();
-    }
-    void think(float) { journal += "t"; }
-};
-
-const SEL_SCHEDULE think = CC_SCHEDULE_SELECTOR(Enemy::think);
-
-AutoreleasePool *currentPool() { return PoolManager::getInstance()->getCurrentPool(); }
 
 void refs_live_on_the_stack_and_are_copied_and_deleted() {
     Enemy original;
@@ -92,15 +61,6 @@ void a_pool_closes_those_left_open_inside_it() {
     CHECK(takeJournal() == "~" && currentPool() == base);
     delete inner;
     CHECK(currentPool() == base);
-}
-
-void each_thread_has_its_own_pools() {
-    AutoreleasePool pool;
-    std::thread([&] {
-        CHECK(currentPool() != &pool);
-        (new Enemy)->autorelease();
-    }).join();
-    CHECK(takeJournal() == "~");
 }
 
 void a_ref_that_dies_while_scheduled_is_reported_and_not_called() {
@@ -244,35 +204,6 @@ void a_callback_may_release_the_scheduler() {
     CHECK(takeJournal() == "alive" && word.use_count() == 2);
 }
 
-void the_first_thread_to_use_a_scheduler_owns_it() {
-    Scheduler scheduler;
-    std::thread([&] {
-        scheduler.schedule(note("t"), &scheduler, 0, false, "timer");
-        scheduler.update(1);
-        scheduler.update(1);
-    }).join();
-    CHECK(takeJournal() == "t");
-}
-
-void other_threads_may_only_post() {
-    Scheduler scheduler;
-    scheduler.update(0);
-    int received[2] = {};
-    const auto send = [&](int *count) {
-        for (int number = 0; number < 2000; number++)
-            scheduler.performFunctionInCocosThread([=] { CHECK((*count)++ == number); });
-    };
-    std::thread first(send, &received[0]), second(send, &received[1]);
-    for (int frame = 0; frame < 2000; frame++) scheduler.update(0);
-    first.join();
-    second.join();
-    scheduler.update(0);
-    CHECK(received[0] == 2000 && received[1] == 2000);
-
-    std::thread([&] { scheduler.unscheduleUpdate(&scheduler); }).join();
-    CHECK_ERROR(TN_ERROR_WRONG_THREAD, "another thread");
-}
-
 void what_could_never_be_called_is_refused() {
     Scheduler scheduler;
     scheduler.schedule(ccSchedulerFunc(), &scheduler, 0, false, "empty");
@@ -317,6 +248,78 @@ void a_time_that_is_not_finite_is_reported_once() {
     CHECK(scheduler.getTimeScale() == 1);
 }
 
+void an_infinite_wait_never_ends() {
+    journal.clear();
+    Scheduler scheduler;
+    scheduler.schedule(note("never"), &scheduler, INFINITY, false, "timer");
+    for (int frame = 0; frame < 3; frame++) scheduler.update(1e6);
+    CHECK(scheduler.isScheduled("timer", &scheduler) && journal.empty());
+}
+
+void a_targets_callbacks_are_destroyed_newest_first() {
+    Scheduler scheduler;
+    for (const char *key : {"a", "b"}) {
+        const std::shared_ptr<void> witness(nullptr, [key](void *) { journal += key; });
+        scheduler.schedule([witness](float) {}, &scheduler, 1, false, key);
+    }
+    scheduler.unscheduleAllForTarget(&scheduler);
+    CHECK(takeJournal() == "ba");
+}
+
+void the_older_names_do_the_same() {
+    Enemy enemy;
+    Scheduler scheduler;
+    scheduler.scheduleSelector(schedule_selector(Enemy::think), &enemy, 0, false);
+    scheduler.scheduleUpdateForTarget(&enemy, 0, false);
+    for (int frame = 0; frame < 2; frame++) scheduler.update(1);
+    CHECK(scheduler.isScheduledForTarget(&enemy, think));
+    scheduler.unscheduleSelector(think, &enemy);
+    scheduler.unscheduleUpdateForTarget(&enemy);
+    scheduler.update(1);
+    CHECK(takeJournal() == "uut" && PoolManager::sharedPoolManager() == PoolManager::getInstance());
+    (new Enemy)->autorelease();
+    PoolManager::purgePoolManager();
+    CHECK(takeJournal() == "~");
+}
+
+void a_timer_can_be_ticked_by_hand() {
+    journal.clear();
+    Scheduler scheduler;
+    scheduler.schedule(note("never"), &scheduler, 1, false, "key");
+    const auto noteDelta = [](float dt) { journal += std::to_string(int(dt)); };
+    TimerTargetCallback timer;
+    timer.initWithCallback(&scheduler, noteDelta, &scheduler, "key", 2, 3, 5);
+    for (const float dt : {100.f, 4.f, 3.f}) timer.update(dt);
+    CHECK(takeJournal() == "52" && !timer.isExhausted() && timer.getKey() == "key");
+    timer.update(100);
+    CHECK(takeJournal() == "22" && timer.isExhausted());
+    CHECK(!scheduler.isScheduled("key", &scheduler));
+
+    timer.setupTimerWithInterval(0, CC_REPEAT_FOREVER, 0);
+    for (const float dt : {1.f, 7.f, 0.f}) timer.update(dt);
+    timer.setAborted();
+    timer.update(1);
+    CHECK(takeJournal() == "70" && timer.isAborted() && !timer.isExhausted());
+
+    Enemy enemy;
+    TimerTargetSelector method;
+    method.initWithSelector(nullptr, think, &enemy, 1, 0, 0);
+    for (int frame = 0; frame < 2; frame++) method.update(3);
+    CHECK(takeJournal() == "t" && method.getSelector() == think);
+}
+
+void a_timer_that_restarts_itself_stops_catching_up() {
+    journal.clear();
+    TimerTargetCallback timer;
+    const auto restart = [&](float) {
+        journal += "r";
+        timer.setupTimerWithInterval(1, CC_REPEAT_FOREVER, 0);
+    };
+    timer.initWithCallback(nullptr, restart, nullptr, "", 1, CC_REPEAT_FOREVER, 0);
+    for (int frame = 0; frame < 4; frame++) timer.update(5);
+    CHECK(takeJournal() == "rr");
+}
+
 // Made before main and destroyed after it, when the pool manager is long gone.
 struct Survivor {
     Scheduler *scheduler = new Scheduler;
@@ -337,7 +340,6 @@ int main() {
     RUN(a_second_autorelease_is_reported_and_destroys_once);
     RUN(a_pool_knows_when_it_is_clearing);
     RUN(a_pool_closes_those_left_open_inside_it);
-    RUN(each_thread_has_its_own_pools);
     RUN(a_ref_that_dies_while_scheduled_is_reported_and_not_called);
     RUN(a_destructor_still_finds_its_own_entries);
     RUN(a_new_object_at_a_dead_ones_address_is_unrelated);
@@ -345,10 +347,14 @@ int main() {
     RUN(targets_need_not_be_refs_or_start_with_one);
     RUN(the_first_exception_reaches_the_caller_after_the_frame);
     RUN(a_callback_may_release_the_scheduler);
-    RUN(the_first_thread_to_use_a_scheduler_owns_it);
-    RUN(other_threads_may_only_post);
     RUN(what_could_never_be_called_is_refused);
     RUN(a_sixtieth_of_a_second_adds_up);
     RUN(a_time_that_is_not_finite_is_reported_once);
+    RUN(an_infinite_wait_never_ends);
+    RUN(a_targets_callbacks_are_destroyed_newest_first);
+    RUN(the_older_names_do_the_same);
+    RUN(a_timer_can_be_ticked_by_hand);
+    RUN(a_timer_that_restarts_itself_stops_catching_up);
+    run_thread_tests();
     PoolManager::destroyInstance();
 }

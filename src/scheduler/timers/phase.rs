@@ -1,13 +1,40 @@
 //! A frame's timer phase: a cursor moves up through the due timers and gives each one turn.
 
-use super::{Group, TimerId, Timers, wheel_time};
+use super::{Group, LAST_ORDINARY, TimerId, Timers, wheel_time};
 use crate::scheduler::agenda::{Turn, TurnOrder};
 use crate::scheduler::callback::Callback;
 use crate::scheduler::countdown::Shot;
 use crate::scheduler::targets::{TargetId, Targets};
-use crate::scheduler::time::Ticks;
+use crate::scheduler::time::{Span, Ticks};
 use crate::sys::prefetch;
-use crate::wheel::Step;
+use crate::wheel;
+
+/// Above every ordinary timer, and below every script timer.
+const BEFORE_SCRIPTS: TurnOrder = TurnOrder { group: LAST_ORDINARY, timer: u64::MAX };
+
+/// What the frame is to do next.
+pub enum Step {
+    Call(Callback, Shot),
+    /// Take this timer out of this target's group.
+    Remove(TargetId, TimerId),
+    /// The cursor has left this target's group empty.
+    DropGroup(TargetId),
+    /// The rest are script timers.
+    BeginScripts,
+    Done,
+}
+
+/// What is left of the turn at the cursor, once its call has returned.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Rest {
+    #[default]
+    Nothing,
+    /// The call was for the delay, and those for intervals may follow.
+    AfterDelay(TimerId),
+    CatchUp(TimerId),
+    /// The call was the last, and the timer's name is to be removed.
+    RemoveName(TimerId),
+}
 
 #[derive(Default)]
 pub struct Phase {
@@ -17,15 +44,24 @@ pub struct Phase {
     running: Option<TargetId>,
     /// Whether that group has been paused or has lost a timer. If not, leaving it takes no work.
     running_changed: bool,
-    /// The timer at the cursor, if it is due more calls.
-    behind: Option<TimerId>,
-    /// How many it has had, if so.
+    rest: Rest,
+    /// How many calls the turn has had, if it is catching up.
     calls: u32,
+    /// An interval that was set while the timer was catching up, which it does at the old one.
+    next_interval: Option<Span>,
 }
 
 impl Phase {
     pub fn has_passed(&self, place: TurnOrder) -> bool {
         place <= self.cursor
+    }
+
+    pub fn is_last_call_of(&self, place: TurnOrder) -> bool {
+        matches!(self.rest, Rest::RemoveName(_)) && place == self.cursor
+    }
+
+    fn is_in(&self, group: &Group) -> bool {
+        self.running.is_some() && self.cursor.group == group.sequence
     }
 }
 
@@ -60,9 +96,9 @@ impl Timers {
         for id in batch {
             let due = loop {
                 match self.wheel.take_due() {
-                    Step::Due(alarm) => break alarm.payload.expect("it was filled in"),
-                    Step::Working => {}
-                    Step::Done => return true,
+                    wheel::Step::Due(alarm) => break alarm.payload.expect("it was filled in"),
+                    wheel::Step::Working => {}
+                    wheel::Step::Done => return true,
                 }
             };
             self.all.prefetch(due);
@@ -79,12 +115,12 @@ impl Timers {
     }
 
     pub fn is_running(&self, group: &Group) -> bool {
-        self.phase.as_ref().is_some_and(|phase| phase.cursor.group == group.sequence)
+        self.phase.as_ref().is_some_and(|phase| phase.is_in(group))
     }
 
     pub(super) fn note_change(&mut self, group: &Group) {
         if let Some(phase) = &mut self.phase {
-            phase.running_changed |= phase.cursor.group == group.sequence;
+            phase.running_changed |= phase.is_in(group);
         }
     }
 
@@ -96,79 +132,129 @@ impl Timers {
         }
     }
 
-    /// The frame's next call, or `None` when the phase has ended. A timer is removed before its
-    /// last call, so that its name is free by then.
+    pub fn set_interval(&mut self, id: TimerId, interval: Span) {
+        let timer = &mut self.all[id];
+        match &mut self.phase {
+            Some(phase) if phase.rest == Rest::CatchUp(id) && phase.cursor == timer.place => {
+                phase.next_interval = Some(interval);
+            }
+            _ => {
+                timer.countdown.set_interval(interval);
+                self.file(id);
+            }
+        }
+    }
+
+    /// Unless the rules keep it, a timer is removed before its last call, so that its name is free
+    /// by then.
     #[inline(always)]
-    pub fn next_due(&mut self, targets: &mut Targets) -> Option<(Callback, Shot)> {
+    pub fn next_step(&mut self, targets: &mut Targets) -> Step {
         loop {
-            let phase = self.phase.as_mut()?;
-            let is_new_turn = phase.behind.is_none();
-            let unfinished = phase.behind.take().map(|timer| Turn { place: phase.cursor, timer });
-            let Some(turn) = unfinished.or_else(|| self.agenda.take_first()) else { break };
+            let Some(phase) = &mut self.phase else { return Step::Done };
+            if (phase.rest != Rest::Nothing || phase.running_changed)
+                && let Some(step) = self.finish_at_cursor(targets)
+            {
+                return step;
+            }
+            let Some(turn) = self.agenda.take_first() else { break };
             let Some(timer) = self.all.get(turn.timer).filter(|timer| timer.place == turn.place)
             else {
                 continue;
             };
-            let is_due = match is_new_turn {
-                true => !timer.frozen && timer.countdown.deadline() <= self.clock.now,
-                // A restart ends the turn.
-                false => timer.countdown.is_armed(),
-            };
-            if !is_due {
+            if timer.frozen || timer.countdown.deadline() > self.clock.now {
                 self.end_turn(turn);
                 continue;
             }
-            if is_new_turn {
-                self.move_cursor(turn.place, timer.target, targets);
+            let Some(phase) = &mut self.phase else { break };
+            if turn.place.group > LAST_ORDINARY && phase.cursor.group <= LAST_ORDINARY {
+                (phase.cursor, phase.running) =
+                    (TurnOrder { group: LAST_ORDINARY + 1, timer: 0 }, None);
+                self.agenda.add(turn);
+                return Step::BeginScripts;
             }
-            if let Some(due) = self.fire(turn, targets) {
-                return Some(due);
+            (phase.cursor, phase.running) = (turn.place, Some(timer.target));
+            if let Some(step) = self.fire(turn, targets) {
+                return step;
             }
         }
         self.agenda.end_frame();
-        let phase = self.phase.take()?;
-        self.leave_group(phase.running.filter(|_| phase.running_changed)?, targets);
-        None
+        self.phase = None;
+        Step::Done
     }
 
-    #[inline(always)]
-    fn move_cursor(&mut self, place: TurnOrder, target: TargetId, targets: &mut Targets) {
-        let Some(phase) = &mut self.phase else { return };
-        let is_leaving = phase.running_changed && phase.cursor.group != place.group;
-        let previous = phase.running.replace(target);
-        (phase.cursor, phase.calls) = (place, 0);
-        if is_leaving && let Some(previous) = previous {
-            phase.running_changed = false;
-            self.leave_group(previous, targets);
+    /// Does the rest of the latest turn, and then leaves its group if that has no more.
+    #[inline(never)]
+    fn finish_at_cursor(&mut self, targets: &mut Targets) -> Option<Step> {
+        let phase = self.phase.as_mut()?;
+        let (place, target) = (phase.cursor, phase.running?);
+        let step = match std::mem::take(&mut phase.rest) {
+            Rest::Nothing => None,
+            Rest::AfterDelay(timer) | Rest::CatchUp(timer) => {
+                self.catch_up(Turn { place, timer }, targets)
+            }
+            Rest::RemoveName(timer) => match self.finished_key.take() {
+                Some(key) => self.find(targets.all[target].group.as_ref()?, key.bytes()),
+                None => Some(timer),
+            }
+            .map(|timer| Step::Remove(target, timer)),
+        };
+        step.or_else(|| self.leave_group_if_done(targets))
+    }
+
+    fn catch_up(&mut self, turn: Turn, targets: &mut Targets) -> Option<Step> {
+        let mut step = None;
+        if let Some(timer) = self.all.get(turn.timer).filter(|timer| timer.place == turn.place) {
+            // A restart ends the turn.
+            if timer.countdown.is_armed() && timer.countdown.deadline() <= self.clock.now {
+                step = self.fire(turn, targets);
+            } else {
+                self.end_turn(turn);
+            }
         }
+        let phase = self.phase.as_mut()?;
+        if !matches!(phase.rest, Rest::CatchUp(_)) {
+            phase.calls = 0;
+            let is_there = self.all.get(turn.timer).is_some_and(|timer| timer.place == turn.place);
+            if let Some(interval) = phase.next_interval.take().filter(|_| is_there) {
+                self.set_interval(turn.timer, interval);
+            }
+        }
+        step
     }
 
     /// Leaves the timer as it will be after the call.
     #[inline(always)]
-    fn fire(&mut self, turn: Turn, targets: &mut Targets) -> Option<(Callback, Shot)> {
+    fn fire(&mut self, turn: Turn, targets: &mut Targets) -> Option<Step> {
         let timer = &mut self.all[turn.timer];
-        let Some(shot) = timer.countdown.fire(&self.clock) else {
+        let Some(mut shot) = timer.countdown.fire(&self.clock, timer.lateness) else {
+            if timer.lingers {
+                return Some(Step::Remove(timer.target, turn.timer));
+            }
             self.end_turn(turn);
             return None;
         };
         let callback = timer.callback;
-        if shot.is_last {
+        if shot.is_last && self.rules.removes_name_after_last_call {
+            self.phase.as_mut()?.rest = Rest::RemoveName(turn.timer);
+            shot.is_last = false;
+        } else if shot.is_last {
             let group = targets.all[timer.target].group.as_mut().expect("a timer has a group");
             self.remove(turn.timer, group);
         } else if shot.is_behind {
-            self.catch_up(turn);
+            self.extend_turn(turn, shot.is_after_delay);
         } else {
             self.end_turn(turn);
         }
-        Some((callback, shot))
+        Some(Step::Call(callback, shot))
     }
 
-    fn catch_up(&mut self, turn: Turn) {
+    fn extend_turn(&mut self, turn: Turn, is_after_delay: bool) {
         let Some(phase) = &mut self.phase else { return };
         phase.calls = phase.calls.saturating_add(1);
         if phase.calls < self.max_catch_up || self.max_catch_up == 0 {
-            phase.behind = Some(turn.timer);
+            phase.rest = if is_after_delay { Rest::AfterDelay } else { Rest::CatchUp }(turn.timer);
         } else {
+            phase.calls = 0;
             self.all[turn.timer].countdown.drop_backlog(self.clock.now);
             self.end_turn(turn);
         }
@@ -184,15 +270,24 @@ impl Timers {
         self.file(turn.timer);
     }
 
-    /// Does what was put off while the group was running.
-    #[inline(never)]
-    fn leave_group(&mut self, target: TargetId, targets: &mut Targets) {
-        match &mut targets.all[target].group {
-            Some(group) if group.first.is_some() => self.set_paused(group, group.paused),
-            group => {
-                *group = None;
-                targets.drop_if_unused(target);
-            }
+    /// Does what was put off while the group was running. That comes before any later timer is
+    /// looked at, since dropping the group may run the host's code.
+    fn leave_group_if_done(&mut self, targets: &mut Targets) -> Option<Step> {
+        let phase = self.phase.as_mut().filter(|phase| phase.running_changed)?;
+        if self.agenda.first().is_some_and(|next| next.place.group == phase.cursor.group) {
+            return None;
         }
+        let id = phase.running.take()?;
+        (phase.cursor.timer, phase.running_changed) = (u64::MAX, false);
+        let target = &mut targets.all[id];
+        if let Some(group) = target.group.as_mut().filter(|group| group.first.is_some()) {
+            self.set_paused(group, group.paused);
+            return None;
+        }
+        // A group that the owner's destructor adds behind the last one is too late for this frame.
+        if target.later.is_none() && self.rules.retains_owners {
+            phase.cursor = phase.cursor.max(BEFORE_SCRIPTS);
+        }
+        Some(Step::DropGroup(id))
     }
 }

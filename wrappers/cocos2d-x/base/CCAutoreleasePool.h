@@ -1,4 +1,4 @@
-// cocos2d-x 4.0's autorelease pools, kept by tenure. Each thread has its own stack of them.
+// The autorelease pools of cocos2d-x 3.13 to 4.0, kept by tenure. Each thread has its own stack.
 #ifndef TENURE_COCOS_BASE_CCAUTORELEASEPOOL_H
 #define TENURE_COCOS_BASE_CCAUTORELEASEPOOL_H
 
@@ -7,6 +7,13 @@
 #include <cstdint>
 #include <string>
 #include <vector>
+
+namespace tenure {
+namespace detail {
+template <class Pool, class Base>
+class EnginePools;
+}
+} // namespace tenure
 
 namespace cocos2d {
 
@@ -29,16 +36,15 @@ public:
     void dump();
 
 private:
-    friend class PoolManager;
+    friend class tenure::detail::EnginePools<AutoreleasePool, Ref>;
 
-    // Stands for the pool that tenure gives every thread, so it opens none.
-    struct Base {};
-    explicit AutoreleasePool(Base) {}
+    struct Bottom {};
+    explicit AutoreleasePool(Bottom) {}
 
     std::string _name;
-    std::uint64_t _pool = 0; // A tn_pool; 0 once it is closed.
+    std::uint64_t _pool = 0;
     AutoreleasePool *_outer = nullptr;
-    unsigned int _clears = 0; // Calls under way, which nest and on fibers overlap.
+    unsigned int _clears = 0;
 };
 
 // A view of the calling thread's pools. It has no state, so it is usable at any time.
@@ -47,6 +53,10 @@ public:
     static PoolManager *getInstance();
     // Deletes the thread's open pools, innermost first, and empties its base pool.
     static void destroyInstance();
+
+    // The older names, which 3.x still has.
+    static PoolManager *sharedPoolManager() { return getInstance(); }
+    static void purgePoolManager() { destroyInstance(); }
 
     AutoreleasePool *getCurrentPool() const;
     bool isObjectInPools(Ref *object) const;

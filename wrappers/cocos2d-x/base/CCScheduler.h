@@ -1,4 +1,4 @@
-// cocos2d-x 4.0's Scheduler, run by tenure's.
+// The Scheduler of cocos2d-x 3.13 to 4.0, run by tenure's.
 #ifndef TENURE_COCOS_BASE_CCSCHEDULER_H
 #define TENURE_COCOS_BASE_CCSCHEDULER_H
 
@@ -8,6 +8,7 @@
 #include <functional>
 #include <set>
 #include <string>
+#include <tenure/detail/engine_timer.hpp>
 #include <type_traits>
 
 #ifndef TENURE_COCOS_STANDALONE
@@ -21,13 +22,41 @@ namespace cocos2d {
 
 using ccSchedulerFunc = std::function<void(float)>;
 
-// Something to call when a time has passed. The time itself is kept by the scheduler.
-class CC_DLL Timer : public Ref {
-public:
-    virtual void trigger(float dt) = 0;
+class Scheduler;
 
+// A timer that its user ticks with `update`.
+class CC_DLL Timer : public tenure::detail::EngineTimer<Ref, Scheduler> {
 protected:
     Timer() = default;
+};
+
+// When one of these two ends, it unschedules its name from the scheduler that it was given.
+class CC_DLL TimerTargetSelector : public Timer {
+public:
+    bool initWithSelector(Scheduler *scheduler, SEL_SCHEDULE selector, Ref *target, float seconds,
+                          unsigned int repeat, float delay);
+    SEL_SCHEDULE getSelector() const { return _selector; }
+    void trigger(float dt) override;
+    void cancel() override;
+
+protected:
+    Ref *_target = nullptr;
+    SEL_SCHEDULE _selector = nullptr;
+};
+
+class CC_DLL TimerTargetCallback : public Timer {
+public:
+    bool initWithCallback(Scheduler *scheduler, const ccSchedulerFunc &callback, void *target,
+                          const std::string &key, float seconds, unsigned int repeat, float delay);
+    const ccSchedulerFunc &getCallback() const { return _callback; }
+    const std::string &getKey() const { return _key; }
+    void trigger(float dt) override;
+    void cancel() override;
+
+protected:
+    void *_target = nullptr;
+    ccSchedulerFunc _callback;
+    std::string _key;
 };
 
 #if CC_ENABLE_SCRIPT_BINDING
@@ -44,8 +73,8 @@ private:
 };
 #endif
 
-// Runs updates, then timers, then posted functions, once a frame. It never retains a target.
-// It belongs to the first thread that uses it; others may only post and discard functions.
+// Runs updates, timers, script timers and posted functions, in that order, once a frame. It never
+// retains a target. Any thread may use it.
 class CC_DLL Scheduler : public Ref {
 public:
     static const int PRIORITY_SYSTEM;
@@ -61,8 +90,9 @@ public:
     float getTimeScale();
     void setTimeScale(float timeScale);
 
-    // A timer fires `repeat` + 1 times, or for ever. Scheduling one that exists restarts it and
-    // keeps its old callback. `paused` counts only for a target's first timer.
+    // A timer fires `repeat` + 1 times, or for ever. One that exists keeps its old callback, and is
+    // restarted or, before 3.16, only gets the new interval. `paused` counts only for a target's
+    // first timer.
     void schedule(const ccSchedulerFunc &callback, void *target, float interval,
                   unsigned int repeat, float delay, bool paused, const std::string &key);
     void schedule(const ccSchedulerFunc &callback, void *target, float interval, bool paused,
@@ -105,38 +135,49 @@ public:
     void unscheduleScriptEntry(unsigned int scheduleScriptEntryID);
 #endif
 
+    // The older names, which 3.x still has.
+    void scheduleSelector(SEL_SCHEDULE selector, Ref *target, float interval, unsigned int repeat,
+                          float delay, bool paused) {
+        schedule(selector, target, interval, repeat, delay, paused);
+    }
+    void scheduleSelector(SEL_SCHEDULE selector, Ref *target, float interval, bool paused) {
+        schedule(selector, target, interval, paused);
+    }
+    template <class T>
+    void scheduleUpdateForTarget(T *target, int priority, bool paused) {
+        scheduleUpdate(target, priority, paused);
+    }
+    bool isScheduledForTarget(Ref *target, SEL_SCHEDULE selector) const {
+        return isScheduled(selector, target);
+    }
+    void unscheduleSelector(SEL_SCHEDULE selector, Ref *target) { unschedule(selector, target); }
+    void unscheduleUpdateForTarget(Ref *target) { unscheduleUpdate(target); }
+
     // The tn_ref of the scheduler underneath, for tn_scheduler_set_max_delta and the like.
     std::uint64_t getTenureScheduler() const { return _scheduler; }
+
+protected:
+    void schedulePerFrame(const ccSchedulerFunc &callback, void *target, int priority, bool paused);
 
 private:
     static Ref *asRef(Ref *target, std::true_type) { return target; }
     static Ref *asRef(void *, std::false_type) { return nullptr; }
 
-    struct Update {
-        void *target;
-        std::uint64_t scheduler;
-    };
-
     template <class T>
-    static void callUpdate(void *context, double dt) noexcept {
-        const Update &entry = *static_cast<Update *>(context);
+    static void callUpdate(void *target, double dt) noexcept {
         try {
-            static_cast<T *>(entry.target)->update(static_cast<float>(dt));
+            static_cast<T *>(target)->update(static_cast<float>(dt));
         } catch (...) {
-            keepException(entry);
+            keepException();
         }
     }
 
     // Saves the exception that is being handled for the scheduler's `update` to rethrow.
-    static void keepException(const Update &update) noexcept;
+    static void keepException() noexcept;
     void addUpdate(void (*call)(void *, double), void *target, Ref *owner, int priority,
                    bool paused);
 
     const std::uint64_t _scheduler;
-#if CC_ENABLE_SCRIPT_BINDING
-    // Script timers are kept apart, where pausing all targets does not reach them.
-    const std::uint64_t _scriptScheduler;
-#endif
 };
 
 } // namespace cocos2d

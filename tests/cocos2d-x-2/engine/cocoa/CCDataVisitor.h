@@ -1,0 +1,13 @@
+#pragma once
+
+#define CC_DLL
+
+namespace cocos2d {
+
+class CCObject;
+
+struct CCDataVisitor {
+    void visitObject(const CCObject *) {}
+};
+
+} // namespace cocos2d

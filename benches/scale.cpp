@@ -6,7 +6,7 @@
 
 namespace {
 
-using timers::Tenure;
+using timers::Plain;
 
 constexpr size_t base_count = 1000000;
 constexpr size_t large_count = 10000000;
@@ -49,17 +49,17 @@ std::vector<double> timer_figures(size_t count) {
     using namespace timers;
     const Inputs in(count, 1);
     const auto run = [&](auto workload, Age age = Age::any) {
-        return measure(among<Tenure>(workload), in, age, 1)[0].mean;
+        return measure(among<Plain>(workload), in, age, 1)[0].mean;
     };
-    const auto resident = [](Tenure &queue, const Inputs &inputs) {
+    const auto resident = [](Plain &queue, const Inputs &inputs) {
         const double before = bench::resident_bytes();
         fill(queue, inputs.delays);
         return Sample{(bench::resident_bytes() - before) / double(inputs.count)};
     };
     return {
-        run(one_shot_bytes) - Tenure::embedded_bytes,
+        run(one_shot_bytes) - Plain::embedded_bytes,
         run(resident),
-        run(repeating_bytes) - Tenure::embedded_bytes,
+        run(repeating_bytes) - Plain::embedded_bytes,
         run(start),
         run(start, Age::used),
         run(cancel),

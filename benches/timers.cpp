@@ -1,10 +1,12 @@
-// tenure's timer queue against Boost.Asio, libev, libuv and libevent, in virtual time.
+// tenure's timer queue against Boost.Asio, libev, libuv, libevent and an intrusive wheel, in
+// virtual time.
 //
 // Arguments narrow the run, in any order: workloads, contenders, sizes and a number of rounds.
 //
-//   make bench/timers ARGS="cancel restart tenure libev 1M rounds=3"
+//   make bench/timers ARGS="cancel restart owned-lambda libev 1M rounds=3"
 
 #include "timers/asio.hpp"
+#include "timers/intrusive_wheel.hpp"
 #include "timers/libev.hpp"
 #include "timers/libevent.hpp"
 #include "timers/libuv.hpp"
@@ -21,59 +23,82 @@ enum class Kind { time, ticks, bytes };
 struct Workload {
     std::string argument;
     std::string title;
-    std::vector<Contender> contenders; // ours first
+    std::vector<Contender> contenders;
     Age age = Age::any;
     Kind kind = Kind::time;
-    double byte_limit = 0; // from 100,000 timers up
 };
 
-template <class Run>
+// The ways to write one of our timers.
+bool is_ours(const std::string &name) {
+    return std::set<std::string>{OwnedLambda::name, Lambda::name,  Owned::name,
+                                 Plain::name,       NoReply::name, RealTime::name}
+        .count(name);
+}
+
+template <class... More, class Run>
 std::vector<Contender> everyone(Run run) {
-    return among<Tenure, Asio, Libev, Libuv, Libevent>(run);
+    return among<OwnedLambda, Lambda, Owned, Plain, More..., Asio, Libev, IntrusiveWheel, Libuv,
+                 Libevent>(run);
+}
+
+template <class Run>
+std::vector<Contender> with_query(Run run) {
+    return among<OwnedLambda, Lambda, Owned, Plain, Libev, Libuv>(run);
+}
+
+template <class Run>
+std::vector<Contender> in_batches(Run run) {
+    return among<Owned, Plain, Unbatched, Singly<Libev>>(run);
 }
 
 std::vector<Workload> all_workloads() {
     return {
-        {"start", "start", everyone(start), Age::used},
+        {"start", "start", everyone<RealTime>(start), Age::used},
         {"start-new", "start, new queue", everyone(start), Age::brand_new},
-        {"cancel", "cancel", everyone(cancel)},
-        {"restart", "restart", everyone(restart)},
-        {"expire", "expire", everyone(expire)},
-        {"tick", "tick", everyone(tick), Age::any, Kind::ticks},
+        {"cancel", "cancel", everyone<NoReply, RealTime>(cancel)},
+        {"restart", "restart", everyone<NoReply, RealTime>(restart)},
+        {"expire", "expire", everyone<NoReply, RealTime>(expire)},
+        {"tick", "tick", everyone<NoReply, RealTime>(tick), Age::any, Kind::ticks},
         {"burst", "burst", everyone(burst)},
         {"idle", "idle", everyone(idle)},
-        {"query", "next deadline", among<Tenure, Libev, Libuv>(query)},
-        {"cancel-query", "cancel earliest, next deadline",
-         among<Tenure, Libev, Libuv>(cancel_and_query)},
-        {"cancel-batch", "batch cancel", among<Tenure, TenureSingly, Singly<Libev>>(cancel_batch)},
-        {"restart-batch", "batch restart",
-         among<Tenure, TenureSingly, Singly<Libev>>(restart_batch)},
-        {"bytes", "one-shot", everyone(one_shot_bytes), Age::brand_new, Kind::bytes, 64},
-        {"bytes", "repeating", everyone(repeating_bytes), Age::brand_new, Kind::bytes, 80},
+        {"query", "next deadline", with_query(query)},
+        {"cancel-query", "cancel earliest, next deadline", with_query(cancel_and_query)},
+        {"cancel-batch", "batch cancel", in_batches(cancel_batch)},
+        {"restart-batch", "batch restart", in_batches(restart_batch)},
+        {"bytes", "one-shot", everyone(one_shot_bytes), Age::brand_new, Kind::bytes},
+        {"bytes", "repeating", everyone(repeating_bytes), Age::brand_new, Kind::bytes},
     };
 }
 
 // The least acceptable ratio of the peer's time to ours, or 0.
-double target(size_t count, const std::string &peer, const std::string &row) {
+double target(size_t count, const std::string &form, const std::string &peer,
+              const std::string &row) {
     static const struct {
         size_t count;
-        const char *peer;
+        const char *form, *peer;
         std::vector<std::pair<const char *, double>> rows;
     } targets[] = {
         // clang-format off
-        {1000000, "Asio", {{"start", 10}, {"cancel", 3}, {"restart", 5.5}, {"expire", 6.5},
-                           {"tick mean", 4}, {"tick worst", 3.5}}},
-        {1000000, "libev", {{"start", 1}, {"cancel", 1}, {"restart", 1.3}, {"expire", 4},
-                            {"tick mean", 2}, {"tick worst", 1.7},
-                            {"tick mean, stretch goal", 4.5}, {"tick worst, stretch goal", 4.5},
-                            {"burst", 1}, {"next deadline", 1},
-                            {"cancel earliest, next deadline", 1}}},
-        {1000, "Asio", {{"start", 3}, {"cancel", 3}, {"restart", 6}, {"expire", 2.3},
-                        {"tick mean", 2.3}}},
+        {1000000, "owned-lambda", "Asio", {{"start", 4}, {"cancel", 2.5}, {"restart", 4.5},
+                                           {"expire", 3.5}, {"tick mean", 3.5}, {"tick worst", 2.8}}},
+        {1000000, "owned-lambda", "libev", {{"tick mean", 2}}},
+        {100000, "owned-lambda", "Asio", {{"tick mean", 1}}},
+        {1000, "owned-lambda", "Asio", {{"tick mean", 1}}},
+        {1000000, "noreply", "wheel", {{"restart", 2}, {"expire", 2.2}, {"tick mean", 1.8},
+                                       {"tick worst", 2.3}}},
+        {1000000, "plain", "Asio", {{"start", 10}, {"cancel", 3}, {"restart", 5.5}, {"expire", 6.5},
+                                    {"tick mean", 4}, {"tick worst", 3.5}}},
+        {1000000, "plain", "libev", {{"start", 1}, {"cancel", 1}, {"restart", 1.3}, {"expire", 4},
+                                     {"tick mean", 2}, {"tick worst", 1.7},
+                                     {"tick mean, stretch goal", 4.5},
+                                     {"tick worst, stretch goal", 4.5}, {"burst", 1},
+                                     {"next deadline", 1}, {"cancel earliest, next deadline", 1}}},
+        {1000, "plain", "Asio", {{"start", 3}, {"cancel", 3}, {"restart", 6}, {"expire", 2.3},
+                                 {"tick mean", 2.3}}},
         // clang-format on
     };
     for (const auto &group : targets) {
-        if (group.count != count || group.peer != peer) continue;
+        if (group.count != count || group.form != form || group.peer != peer) continue;
         for (const auto &[name, ratio] : group.rows) {
             if (name == row) return ratio;
         }
@@ -133,6 +158,40 @@ Options parse(const std::vector<std::string> &arguments, const std::vector<Workl
     return options;
 }
 
+using Figures = std::vector<std::pair<std::string, double>>;
+
+// The two forms that the manual leads with are set against every peer, and the others only against
+// those for which they have a target.
+void report(const std::string &row, const char *unit, const Figures &figures, size_t count,
+            bench::Table &table) {
+    const bool has_ours = is_ours(figures[0].first);
+    for (const auto &[form, ours] : figures) {
+        if (has_ours && !is_ours(form)) continue;
+        const std::string title = form + ": " + row, stretch = ", stretch goal";
+        const bool leads = form == OwnedLambda::name || form == Plain::name;
+        bool is_shown = false;
+        for (const auto &[peer, theirs] : figures) {
+            const double least = target(count, form, peer, row);
+            if (is_ours(peer) || !(leads || least > 0)) continue;
+            table.compare(title, unit, ours, peer, theirs, least);
+            is_shown = true;
+            if (const double goal = target(count, form, peer, row + stretch))
+                table.compare(title + stretch, unit, ours, peer, theirs, goal);
+        }
+        if (!is_shown) table.value(title, unit, ours);
+    }
+}
+
+void report_byte_limits(const std::string &row, const Figures &figures, bench::Table &table) {
+    for (const auto &[form, bytes] : figures) {
+        const std::string title = form + ": " + row;
+        if (form == OwnedLambda::name)
+            table.value(title + ", with its handle", "bytes", bytes, 100);
+        if (form == Plain::name)
+            table.value(title + ", without its handle", "bytes", bytes - Plain::embedded_bytes, 72);
+    }
+}
+
 void run(const Workload &workload, const Inputs &inputs, const Options &options,
          bench::Table &table) {
     std::vector<Contender> field;
@@ -142,38 +201,24 @@ void run(const Workload &workload, const Inputs &inputs, const Options &options,
     if (field.empty()) return;
     const size_t count = inputs.count;
     const auto results = measure(field, inputs, workload.age, options.rounds_for(workload, count));
-    const bool with_ours = field[0].name == Tenure::name;
-
-    const auto report = [&](const std::string &row, const char *unit, double Result::*figure,
-                            double scale) {
-        for (size_t i = 0; i < field.size(); i++) {
-            const std::string &name = field[i].name;
-            const double ours = results[0].*figure * scale, own = results[i].*figure * scale;
-            if (!with_ours || field.size() == 1) {
-                table.value(row + " (" + name + ")", unit, own);
-            } else if (i > 0) {
-                table.compare(row, unit, ours, name, own, target(count, name, row));
-                const std::string stretch = row + ", stretch goal";
-                if (const double goal = target(count, name, stretch)) {
-                    table.compare(stretch, unit, ours, name, own, goal);
-                }
-            }
-        }
+    const auto figures = [&](double Result::*figure, double scale) {
+        Figures all;
+        for (size_t i = 0; i < field.size(); i++)
+            all.emplace_back(field[i].name, results[i].*figure * scale);
+        return all;
     };
     switch (workload.kind) {
     case Kind::time:
-        report(workload.title, "ns", &Result::mean, 1);
+        report(workload.title, "ns", figures(&Result::mean, 1), count, table);
         break;
     case Kind::ticks:
-        report("tick mean", "us", &Result::mean, 1e-3);
-        if (count > small_queue) report("tick worst", "us", &Result::worst, 1e-3);
+        report("tick mean", "us", figures(&Result::mean, 1e-3), count, table);
+        if (count > small_queue)
+            report("tick worst", "us", figures(&Result::worst, 1e-3), count, table);
         break;
     case Kind::bytes:
-        report(workload.title, "bytes", &Result::mean, 1);
-        if (!with_ours) break;
-        table.value(workload.title + ", without the handle", "bytes",
-                    results[0].mean - Tenure::embedded_bytes,
-                    count >= 100000 ? workload.byte_limit : 0);
+        report(workload.title, "bytes", figures(&Result::mean, 1), count, table);
+        if (count >= 1000000) report_byte_limits(workload.title, figures(&Result::mean, 1), table);
         break;
     }
 }

@@ -827,7 +827,93 @@ tn_ref tn_pass_next(tn_ref container, tn_pass pass, struct tn_dictionary_key *ke
 tn_status tn_pass_end(tn_ref container, tn_pass pass);
 
 /* ================================================================================================
- * Timers
+ * Timer queues
+ *
+ * A queue holds from a few to millions of timers, and calls them in exact order as you move its
+ * clock.
+ * ================================================================================================ */
+
+/**
+ * The system's monotonic clock. On Linux and Apple systems it stands still during system sleep.
+ */
+uint64_t tn_now(void);
+
+/**
+ * Makes a queue, with a count of 1, whose clock starts at `now` and moves only when you advance
+ * it. Its last release ends its timers and runs their cleanups.
+ */
+tn_ref tn_timers_create(uint64_t now);
+
+/**
+ * Makes a queue whose clock is `tn_now()`: a delay counts from the moment of the call, however
+ * long ago the last advance was. Run it, or advance it with `tn_now()`; a later time moves its
+ * clock ahead of the system's, which lets a test skip a wait.
+ */
+tn_ref tn_timers_create_realtime(void);
+
+/**
+ * The queue's clock: the time from which a delay would count.
+ */
+uint64_t tn_timers_now(tn_ref queue);
+
+/**
+ * Moves the clock to `now` (never back), carries out what was posted, and calls what is due: in
+ * order of deadline and, among equals, in the order in which they were started, restarted or
+ * re-armed. Returns the number of timer calls.
+ *
+ * A timer started or restarted by a timer's callback waits for the next advance; one that a posted
+ * function starts may fire in this one. A repeating timer is re-armed before its call. The advance
+ * retains the queue and runs to its end. From one of the queue's own callbacks it fails with
+ * `TN_ERROR_BUSY`.
+ */
+size_t tn_timers_advance(tn_ref queue, uint64_t now);
+
+/**
+ * Like `tn_timers_advance`, but stops after `max_calls` timer calls or `max_time` of real time,
+ * and leaves the rest due, in order. 0 is no limit. Posts get at most half of the time.
+ *
+ * The budget covers all the work. Putting a large burst in order takes time, and the timers of dead
+ * targets may be left for the next advance: one ends no more of them than `max_calls`, or than
+ * 1,024 if that is more. So 0 calls does not mean that nothing is left, but
+ * `tn_timers_timeout_ms` gives 0 while anything is.
+ */
+size_t tn_timers_advance_within(tn_ref queue, uint64_t now, size_t max_calls, uint64_t max_time);
+
+/**
+ * Like `tn_timers_advance_within`, but the clock stops at each deadline on its way to `now`. So
+ * after a stall every period gets its call, each callback sees its own deadline as the clock, and a
+ * timer that it starts fires in this advance if that is due by `now`, in order with the rest.
+ *
+ * Timers that are started with no delay fire at the same time, up to 16 in a row. After that they
+ * wait for the clock's next stop, so the advance always ends. If the budget runs out, the clock
+ * stays where it has got to.
+ */
+size_t tn_timers_advance_stepwise(tn_ref queue, uint64_t now, size_t max_calls, uint64_t max_time);
+
+/**
+ * The exact time of the next call. `TN_NEVER` if there is none, or on error.
+ */
+uint64_t tn_timers_next_deadline(tn_ref queue);
+
+/**
+ * The number of timers with a call pending, paused ones included.
+ */
+size_t tn_timers_count(tn_ref queue);
+
+/**
+ * Makes room for `capacity` timers in all. Those with a count or a target still take a little more
+ * when they start.
+ */
+tn_status tn_timers_reserve(tn_ref queue, size_t capacity);
+
+/**
+ * Gives back the memory of every page of 256 timers that has no live one. It visits every timer,
+ * so call it after a peak and not on each tick.
+ */
+tn_status tn_timers_shrink(tn_ref queue);
+
+/* ================================================================================================
+ * Starting timers
  *
  * A timer calls you once or repeatedly. Give it a target, and it ends when that object dies.
  * ================================================================================================ */
@@ -864,26 +950,12 @@ typedef struct tn_timer_event {
 typedef void (*tn_timer_fn)(void *context, const struct tn_timer_event *event);
 
 /**
- * `delay` is a time on the queue's clock.
+ * Starts a timer that calls `callback` once, `delay` after the queue's clock.
+ *
+ * A queue never issues a timer's value twice. Another queue's timer counts as ended, barring a
+ * chance of about one in ten billion.
  */
-#define TN_TIMER_ABSOLUTE 1
-
-/**
- * The timer keeps its target alive.
- */
-#define TN_TIMER_RETAIN_TARGET 2
-
-/**
- * A call for each late period. Beyond 1,000 periods behind, the first call reports the excess as
- * `missed`.
- */
-#define TN_TIMER_CATCH_UP 4
-
-/**
- * Puts off the first call by a share of `interval`, so that timers started together are spread
- * evenly over it. See `tn_timers_set_seed`.
- */
-#define TN_TIMER_SPREAD 8
+tn_timer tn_timer_after(tn_ref queue, uint64_t delay, tn_timer_fn callback, void *context);
 
 /**
  * Describes a timer. Zero means the default. Settings for repeats are ignored without an
@@ -931,12 +1003,26 @@ typedef struct tn_timer_spec {
 } tn_timer_spec;
 
 /**
- * Starts a timer that calls `callback` once, `delay` after the queue's clock.
- *
- * A queue never issues a timer's value twice. Another queue's timer counts as ended, barring a
- * chance of about one in ten billion.
+ * `delay` is a time on the queue's clock.
  */
-tn_timer tn_timer_after(tn_ref queue, uint64_t delay, tn_timer_fn callback, void *context);
+#define TN_TIMER_ABSOLUTE 1
+
+/**
+ * The timer keeps its target alive.
+ */
+#define TN_TIMER_RETAIN_TARGET 2
+
+/**
+ * A call for each late period. Beyond 1,000 periods behind, the first call reports the excess as
+ * `missed`.
+ */
+#define TN_TIMER_CATCH_UP 4
+
+/**
+ * Puts off the first call by a share of `interval`, so that timers started together are spread
+ * evenly over it. See `tn_timers_set_seed`.
+ */
+#define TN_TIMER_SPREAD 8
 
 /**
  * Starts the timer that `spec` describes. After a failure the context is still yours, and the
@@ -945,11 +1031,41 @@ tn_timer tn_timer_after(tn_ref queue, uint64_t delay, tn_timer_fn callback, void
 tn_timer tn_timer_start(tn_ref queue, const struct tn_timer_spec *spec);
 
 /**
+ * The most bytes that a timer can store.
+ */
+#define TN_TIMER_PAYLOAD_SIZE 16
+
+/**
+ * Like `tn_timer_start`, for a timer that stores a copy of the `size` bytes at `payload`, so that
+ * a small context needs no memory of its own. `spec->context` must be NULL.
+ *
+ * The callback and the cleanup get the address of that copy as their context. It is 16-aligned, and
+ * good only for the one call. What a callback writes there is kept for the next.
+ */
+tn_timer tn_timer_start_with_payload(tn_ref queue,
+                                     const struct tn_timer_spec *spec,
+                                     const void *payload,
+                                     size_t size);
+
+/**
  * Like `tn_timer_start`, for a timer that sends `selector` to `spec->target`, with
  * `spec->context` as the argument. `spec->callback` must be NULL. The method is looked up at each
  * call; a missing one is reported then, and the timer goes on.
  */
 tn_timer tn_timer_start_send(tn_ref queue, const struct tn_timer_spec *spec, tn_selector selector);
+
+/**
+ * Seeds the offsets of `TN_TIMER_SPREAD`. The same seed and the same starts give the same
+ * deadlines. A new queue's seed is 0.
+ */
+tn_status tn_timers_set_seed(tn_ref queue, uint64_t seed);
+
+/* ================================================================================================
+ * Changing timers
+ *
+ * A timer's value is never issued twice, so it is safe to keep one after it has ended. These calls
+ * then do nothing, and can never hit another timer.
+ * ================================================================================================ */
 
 /**
  * Ends a timer. True if a call was pending, even one already due in this advance, a paused one or
@@ -967,6 +1083,23 @@ bool tn_timer_restart(tn_ref queue, tn_timer timer, uint64_t delay);
  * Like `tn_timer_restart`, with a time on the queue's clock.
  */
 bool tn_timer_restart_at(tn_ref queue, tn_timer timer, uint64_t deadline);
+
+/**
+ * `tn_timer_cancel` without the result, which makes it faster in a large queue: the processor need
+ * not wait for the timer to be found. No later call can tell the two apart.
+ */
+void tn_timer_cancel_noreply(tn_ref queue, tn_timer timer);
+
+/**
+ * `tn_timer_restart` without the result, and faster for the same reason.
+ */
+void tn_timer_restart_noreply(tn_ref queue, tn_timer timer, uint64_t delay);
+
+/**
+ * Changes the time between the timer's later calls. Its next call stays where it is, and its count
+ * is kept. 0 makes that call the last. Quiet false if no call is pending.
+ */
+bool tn_timer_set_interval(tn_ref queue, tn_timer timer, uint64_t interval);
 
 /**
  * True if a call is pending, with the time until then in `*remaining`, which may be NULL: 0 if it
@@ -989,66 +1122,6 @@ bool tn_timer_resume(tn_ref queue, tn_timer timer);
  * Whether the timer is paused. Quiet false if it has ended.
  */
 bool tn_timer_is_paused(tn_ref queue, tn_timer timer);
-
-/* ================================================================================================
- * Timer queues
- *
- * A queue holds up to millions of timers and calls them in exact order as you move its clock.
- * ================================================================================================ */
-
-/**
- * The system's monotonic clock. On Linux and Apple systems it stands still during system sleep.
- */
-uint64_t tn_now(void);
-
-/**
- * Makes a queue, with a count of 1, whose clock starts at `now` and moves only when you advance
- * it. Its last release ends its timers and runs their cleanups.
- */
-tn_ref tn_timers_create(uint64_t now);
-
-/**
- * Makes a queue whose clock is `tn_now()`: a delay counts from the moment of the call, however
- * long ago the last advance was. Run it, or advance it with `tn_now()`; a later time moves its
- * clock ahead of the system's, which lets a test skip a wait.
- */
-tn_ref tn_timers_create_realtime(void);
-
-/**
- * The queue's clock: the time from which a delay would count.
- */
-uint64_t tn_timers_now(tn_ref queue);
-
-/**
- * Moves the clock to `now` (never back), carries out what was posted, and calls what is due: in
- * order of deadline and, among equals, in the order in which they were started, restarted or
- * re-armed. Returns the number of timer calls.
- *
- * A timer started or restarted by a timer's callback waits for the next advance; one that a posted
- * function starts may fire in this one. A repeating timer is re-armed before its call. The advance
- * retains the queue and runs to its end. From one of the queue's own callbacks it fails with
- * `TN_ERROR_BUSY`.
- */
-size_t tn_timers_advance(tn_ref queue, uint64_t now);
-
-/**
- * Like `tn_timers_advance`, but stops after `max_calls` timer calls or `max_time` of real time,
- * and leaves the rest due, in order. 0 is no limit. Posts get at most half of the time.
- *
- * A time budget may be spent on putting a large burst in order, so 0 calls does not mean that
- * nothing is left: `tn_timers_timeout_ms` gives 0 while anything is.
- */
-size_t tn_timers_advance_within(tn_ref queue, uint64_t now, size_t max_calls, uint64_t max_time);
-
-/**
- * The exact time of the next call. `TN_NEVER` if there is none, or on error.
- */
-uint64_t tn_timers_next_deadline(tn_ref queue);
-
-/**
- * The number of timers with a call pending, paused ones included.
- */
-size_t tn_timers_count(tn_ref queue);
 
 /**
  * `tn_timer_cancel` for each of `timers`, in order and faster. Returns how many had a call
@@ -1088,63 +1161,98 @@ size_t tn_timers_pause_target(tn_ref queue, tn_ref target);
 size_t tn_timers_resume_target(tn_ref queue, tn_ref target);
 
 /**
- * Seeds the offsets of `TN_TIMER_SPREAD`. The same seed and the same starts give the same
- * deadlines. A new queue's seed is 0.
+ * Puts off the next call of each timer of `target` by `delay`, as a stun does. They keep their
+ * order, and a paused one has that much more left. Returns how many have a call pending.
  */
-tn_status tn_timers_set_seed(tn_ref queue, uint64_t seed);
+size_t tn_timers_delay_target(tn_ref queue, tn_ref target, uint64_t delay);
+
+/* ================================================================================================
+ * Looking inside a queue
+ *
+ * A queue can describe its timers, so that you need no table of your own to show them, save them
+ * or move them to another queue.
+ * ================================================================================================ */
 
 /**
- * Makes room for `capacity` timers in all. Those with a count, a target or a cleanup still take a
- * little more when they start.
+ * A timer that has a call pending. Set `size`; the library fills in the rest.
  */
-tn_status tn_timers_reserve(tn_ref queue, size_t capacity);
-
-/**
- * Gives back the memory of every page of 256 timers that has no live one. It visits every timer,
- * so call it after a peak and not on each tick.
- */
-tn_status tn_timers_shrink(tn_ref queue);
-
-/**
- * A timer that `tn_timers_pull` hands out. Set `size`; the library fills in the rest.
- */
-typedef struct tn_due_timer {
+typedef struct tn_timer_info {
   /**
-   * `sizeof(tn_due_timer)`.
+   * `sizeof(tn_timer_info)`.
    */
   uint32_t size;
   /**
-   * What it would have sent, or 0.
+   * Those of `TN_TIMER_RETAIN_TARGET` and `TN_TIMER_CATCH_UP` that it was started with.
    */
-  tn_selector selector;
+  uint32_t flags;
   /**
-   * What it would have called, or NULL.
+   * Its handle.
    */
-  tn_timer_fn callback;
+  tn_timer timer;
   /**
-   * Its context, which is not cleaned up before the next pull.
+   * When its next call is due, which may have passed. `TN_NEVER` while it is paused.
+   */
+  uint64_t deadline;
+  /**
+   * The time until then, as `tn_timer_remaining` gives it.
+   */
+  uint64_t remaining;
+  /**
+   * 0 if the next call is the last.
+   */
+  uint64_t interval;
+  /**
+   * The calls that are left, the next one included. 0: no limit.
+   */
+  uint64_t count;
+  /**
+   * Its target, or `TN_NULL`.
+   */
+  tn_ref target;
+  /**
+   * A copy of its payload, filled up with zeroes.
+   */
+  uint8_t payload[TN_TIMER_PAYLOAD_SIZE];
+  /**
+   * NULL if it has a payload.
    */
   void *context;
   /**
-   * What the callback would have got. The target is retained until the next pull.
+   * NULL if it sends a selector.
    */
-  struct tn_timer_event event;
-} tn_due_timer;
+  tn_timer_fn callback;
+  /**
+   * 0 if it has a callback.
+   */
+  tn_selector selector;
+  /**
+   * Whether it is paused.
+   */
+  bool is_paused;
+  /**
+   * Whether it has a payload in place of a context.
+   */
+  bool has_payload;
+} tn_timer_info;
 
 /**
- * Starts an advance to `now` whose timers you take one at a time with `tn_timers_pull`, so that no
- * frame of the library lies below your handlers. Posts are carried out here.
+ * Gets each timer of a listing. `info` lasts for the call. Returning false stops the listing.
  */
-tn_status tn_timers_begin_pull(tn_ref queue, uint64_t now);
+typedef bool (*tn_timer_visitor)(void *context, const struct tn_timer_info *info);
 
 /**
- * Hands out the next due timer, without calling it. Quiet false when none is left.
- *
- * The timer counts as running until the next pull or advance, so it can be cancelled or restarted
- * as from its own callback. You may stop pulling at any point, by longjmp too: the rest stays due,
- * in order. A timer that is only ever pulled still needs a callback or a selector to start.
+ * Describes a timer, fully enough to start one like it elsewhere. Quiet false, with `info` left
+ * alone, if no call is pending.
  */
-bool tn_timers_pull(tn_ref queue, struct tn_due_timer *due);
+bool tn_timer_get_info(tn_ref queue, tn_timer timer, struct tn_timer_info *info);
+
+/**
+ * Visits the timers of `target`, or all of the queue's for `TN_NULL`, in the order in which they
+ * would be called, and then the paused ones. The list is made first, so `visit` may do anything to
+ * the queue: timers that it ends are skipped, and those that it starts are left out, like those
+ * that are still in the post.
+ */
+tn_status tn_timers_for_each(tn_ref queue, tn_ref target, tn_timer_visitor visit, void *context);
 
 /**
  * A queue's counters. Set `size`; the library fills in the rest.
@@ -1225,7 +1333,7 @@ tn_status tn_timers_reset_stats(tn_ref queue);
  * Drives a queue by `tn_now()` on the calling thread, sleeping until the next deadline or post.
  * `mode` is one of `TN_RUN_*`. Each pass has an autorelease pool of its own. A signal neither ends
  * the loop nor makes a timer early. A queue from `tn_timers_create` has its clock moved to
- * `tn_now()` too.
+ * `tn_now()` too, with a warning if that jumps past timers that were started by a delay.
  */
 tn_status tn_timers_run(tn_ref queue, uint32_t mode);
 
@@ -1308,6 +1416,54 @@ size_t tn_timers_discard_posts(tn_ref queue);
  * Sets how many posts may wait. 0 restores the default, 65,536. Those already waiting stay.
  */
 tn_status tn_timers_set_backlog_limit(tn_ref queue, size_t limit);
+
+/* ================================================================================================
+ * Pulling timers
+ *
+ * A host whose handlers leave by `longjmp`, as Lua's do, takes the due timers and calls them itself.
+ * ================================================================================================ */
+
+/**
+ * A timer that `tn_timers_pull` hands out. Set `size`; the library fills in the rest.
+ */
+typedef struct tn_due_timer {
+  /**
+   * `sizeof(tn_due_timer)`.
+   */
+  uint32_t size;
+  /**
+   * What it would have sent, or 0.
+   */
+  tn_selector selector;
+  /**
+   * What it would have called, or NULL.
+   */
+  tn_timer_fn callback;
+  /**
+   * Its context, or the address of its payload. Either is good until the next pull.
+   */
+  void *context;
+  /**
+   * What the callback would have got. The target is retained until the next pull.
+   */
+  struct tn_timer_event event;
+} tn_due_timer;
+
+/**
+ * Starts an advance to `now` whose timers you take one at a time with `tn_timers_pull`, so that no
+ * frame of the library lies below your handlers. Posts are carried out here, and a posted function
+ * may pull too, as a modal loop inside it does.
+ */
+tn_status tn_timers_begin_pull(tn_ref queue, uint64_t now);
+
+/**
+ * Hands out the next due timer, without calling it. Quiet false when none is left.
+ *
+ * The timer counts as running until the next pull or advance, so it can be cancelled or restarted
+ * as from its own callback. You may stop pulling at any point, by longjmp too: the rest stays due,
+ * in order. A timer that is only ever pulled still needs a callback or a selector to start.
+ */
+bool tn_timers_pull(tn_ref queue, struct tn_due_timer *due);
 
 /* ================================================================================================
  * Frame schedulers

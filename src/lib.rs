@@ -15,6 +15,7 @@ mod hash;
 mod host;
 mod mailbox;
 mod object;
+mod operation;
 mod ownership;
 mod paged;
 mod pool;

@@ -1,93 +1,113 @@
-//! An array whose pages are made and dropped one at a time, so that growing never copies items.
+//! An array that grows a page at a time, so that no step copies more than a page.
 
 use std::ops::{Index, IndexMut};
 
-use crate::error::{Error, Result};
-use crate::fallible::{shrink, try_collect};
+use crate::error::Result;
+use crate::fallible::shrink;
 
+/// The first page starts short and doubles, so that a few items take little memory.
 pub struct Paged<T, const PAGE: usize> {
-    pages: Vec<Option<Box<[T; PAGE]>>>,
-    resident: usize,
+    /// A page that has not been made, or has been dropped, is empty.
+    pages: Vec<Box<[T]>>,
+    capacity: usize,
 }
 
 impl<T, const PAGE: usize> Default for Paged<T, PAGE> {
     fn default() -> Self {
-        Self { pages: Vec::new(), resident: 0 }
+        Self { pages: Vec::new(), capacity: 0 }
     }
 }
 
 impl<T, const PAGE: usize> Paged<T, PAGE> {
     #[inline(always)]
     pub fn get(&self, index: u32) -> Option<&T> {
-        Some(&self.page(index as usize / PAGE)?[index as usize % PAGE])
+        self.pages.get(index as usize / PAGE)?.get(index as usize % PAGE)
     }
 
     #[inline(always)]
     pub fn get_mut(&mut self, index: u32) -> Option<&mut T> {
-        Some(&mut self.page_mut(index as usize / PAGE)?[index as usize % PAGE])
+        self.pages.get_mut(index as usize / PAGE)?.get_mut(index as usize % PAGE)
     }
 
     #[inline(always)]
-    pub fn page(&self, page: usize) -> Option<&[T; PAGE]> {
-        self.pages.get(page)?.as_deref()
+    pub fn page(&self, page: usize) -> &[T] {
+        self.pages.get(page).map_or(&[], |items| items)
     }
 
     #[inline(always)]
-    pub fn page_mut(&mut self, page: usize) -> Option<&mut [T; PAGE]> {
-        self.pages.get_mut(page)?.as_deref_mut()
+    pub fn page_mut(&mut self, page: usize) -> &mut [T] {
+        self.pages.get_mut(page).map_or(&mut [], |items| items)
     }
 
-    /// Makes the page, with `item(index)` at each of its indices, unless it is there.
-    pub fn make_page(&mut self, page: usize, item: impl FnMut(usize) -> T) -> Result<()> {
-        if self.page(page).is_none() {
-            self.pages.try_reserve((page + 1).saturating_sub(self.pages.len()))?;
-            let items = try_collect((page * PAGE..(page + 1) * PAGE).map(item))?;
-            let items = items.into_boxed_slice().try_into().map_err(|_| Error::NO_MEMORY)?;
-            self.pages.resize_with(self.pages.len().max(page + 1), || None);
-            self.pages[page] = Some(items);
-            self.resident += 1;
+    /// Asks for the memory of an item, which need not exist.
+    #[inline(always)]
+    pub fn prefetch(&self, index: u32) {
+        self.get(index).inspect(|&item| crate::sys::prefetch(item));
+    }
+
+    /// Lengthens a page to `len` items, with `item(index)` at each new index.
+    pub fn extend_page(
+        &mut self,
+        page: usize,
+        len: usize,
+        item: impl FnMut(usize) -> T,
+    ) -> Result<()> {
+        if self.pages.capacity() <= page {
+            self.pages.try_reserve_exact(2 * page + 1 - self.pages.len())?;
         }
+        let mut items = Vec::new();
+        items.try_reserve_exact(len)?;
+        self.pages.resize_with(self.pages.len().max(page + 1), Box::default);
+        items.extend(std::mem::take(&mut self.pages[page]));
+        self.capacity += len - items.len();
+        items.extend((page * PAGE + items.len()..page * PAGE + len).map(item));
+        self.pages[page] = items.into_boxed_slice();
         Ok(())
     }
 
     /// Makes room for the item at `index`.
-    #[inline]
+    #[inline(always)]
     pub fn cover(&mut self, index: u32) -> Result<()>
     where
         T: Default,
     {
-        match self.get(index) {
-            Some(_) => Ok(()),
-            None => self.make_page(index as usize / PAGE, |_| T::default()),
-        }
+        if self.get(index).is_some() { Ok(()) } else { self.grow_to(index as usize) }
+    }
+
+    #[cold]
+    fn grow_to(&mut self, index: usize) -> Result<()>
+    where
+        T: Default,
+    {
+        let len = (index + 1).next_power_of_two().clamp(3, PAGE);
+        self.extend_page(index / PAGE, len, |_| T::default())
     }
 
     pub fn retain_pages(&mut self, mut keep: impl FnMut(usize) -> bool) {
-        for (page, place) in self.pages.iter_mut().enumerate() {
-            if place.is_some() && !keep(page) {
-                *place = None;
-                self.resident -= 1;
+        for (page, items) in self.pages.iter_mut().enumerate() {
+            if !keep(page) {
+                self.capacity -= std::mem::take(items).len();
             }
         }
-        self.pages
-            .truncate(self.pages.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
+        let last = self.pages.iter().rposition(|items| !items.is_empty());
+        self.pages.truncate(last.map_or(0, |last| last + 1));
         shrink(&mut self.pages);
     }
 
-    /// How many items the resident pages have.
+    /// How many items the pages have.
     pub fn capacity(&self) -> usize {
-        self.resident * PAGE
+        self.capacity
     }
 
     pub fn bytes(&self) -> usize {
-        self.capacity() * size_of::<T>() + self.pages.capacity() * size_of::<usize>()
+        self.capacity * size_of::<T>() + self.pages.capacity() * size_of::<Box<[T]>>()
     }
 }
 
 #[cold]
 #[inline(never)]
-fn missing_page() -> ! {
-    panic!("the page is not resident")
+fn missing_item() -> ! {
+    panic!("no page has that item")
 }
 
 impl<T, const PAGE: usize> Index<u32> for Paged<T, PAGE> {
@@ -95,13 +115,13 @@ impl<T, const PAGE: usize> Index<u32> for Paged<T, PAGE> {
 
     #[inline(always)]
     fn index(&self, index: u32) -> &T {
-        self.get(index).unwrap_or_else(|| missing_page())
+        self.get(index).unwrap_or_else(|| missing_item())
     }
 }
 
 impl<T, const PAGE: usize> IndexMut<u32> for Paged<T, PAGE> {
     #[inline(always)]
     fn index_mut(&mut self, index: u32) -> &mut T {
-        self.get_mut(index).unwrap_or_else(|| missing_page())
+        self.get_mut(index).unwrap_or_else(|| missing_item())
     }
 }

@@ -9,7 +9,20 @@
 namespace {
 
 const std::string section = "1,000,000 timers";
-const std::vector<std::string> contenders = {"tenure", "libev", "Asio", "libuv", "libevent"};
+
+struct Contender {
+    std::string name;
+    const char *label;
+    const char *role;
+};
+
+const std::vector<Contender> contenders = {
+    {"owned-lambda", "tenure, owned lambda", "ours"},
+    {"plain", "tenure, plain C", "ours"},
+    {"wheel", "intrusive wheel", "peer"},
+    {"libev", "libev", "peer"},
+    {"Asio", "Asio, tuned", "peer"},
+};
 
 struct Panel {
     const char *workload;
@@ -25,8 +38,8 @@ const std::vector<Panel> panels = {
 
 constexpr int columns = 3;
 constexpr int margin = 24, heading_height = 84;
-constexpr int panel_width = 280, panel_height = 156;
-constexpr int label_width = 60, longest_bar = 144, row_height = 21, bar_height = 14;
+constexpr int panel_width = 350, panel_height = 156;
+constexpr int label_width = 156, longest_bar = 124, row_height = 21, bar_height = 14;
 
 // The chart has its own background, so it stays readable where the page's theme is not the
 // system's.
@@ -59,8 +72,11 @@ Figures read(const char *path) {
         std::istringstream stream(line);
         for (std::string cell; std::getline(stream, cell, '\t');) cells.push_back(cell);
         if (cells.size() <= theirs || cells[section_column] != section) continue;
-        figures[cells[workload]][contenders[0]] = std::atof(cells[ours].c_str());
-        figures[cells[workload]][cells[peer]] = std::atof(cells[theirs].c_str());
+        const size_t colon = cells[workload].find(": ");
+        if (colon == std::string::npos) continue;
+        auto &row = figures[cells[workload].substr(colon + 2)];
+        row[cells[workload].substr(0, colon)] = std::atof(cells[ours].c_str());
+        row[cells[peer]] = std::atof(cells[theirs].c_str());
     }
     return figures;
 }
@@ -70,13 +86,12 @@ void draw_panel(const Panel &panel, const std::map<std::string, double> &times, 
     std::printf("<text y='12'><tspan class='title'>%s</tspan><tspan dx='8'>%s</tspan></text>\n",
                 panel.title, panel.unit);
     double slowest = 0;
-    for (const std::string &name : contenders) slowest = std::max(slowest, times.at(name));
+    for (const Contender &each : contenders) slowest = std::max(slowest, times.at(each.name));
     int top = 26;
-    for (const std::string &name : contenders) {
-        const char *role = name == contenders[0] ? "ours" : "peer";
+    for (const auto &[name, label, role] : contenders) {
         const double width = std::max(1.0, longest_bar * times.at(name) / slowest);
         const int baseline = top + bar_height - 2;
-        std::printf("<text class='%s' y='%d'>%s</text>", role, baseline, name.c_str());
+        std::printf("<text class='%s' y='%d'>%s</text>", role, baseline, label);
         std::printf("<rect class='%s' x='%d' y='%d' width='%.1f' height='%d' rx='2'/>", role,
                     label_width, top, width, bar_height);
         std::printf("<text class='%s' x='%.1f' y='%d'>%s</text>\n", role, label_width + width + 6,
@@ -117,7 +132,7 @@ int main(int argc, char **argv) {
     }
     Figures figures = read(argv[1]);
     for (const Panel &panel : panels) {
-        for (const std::string &name : contenders) {
+        for (const auto &[name, label, role] : contenders) {
             if (figures[panel.workload][name] > 0) continue;
             std::fprintf(stderr, "%s has no '%s' for %s at %s; run `make bench/timers` in full\n",
                          argv[1], panel.workload, name.c_str(), section.c_str());

@@ -17,6 +17,8 @@ constexpr uint64_t second = 1000 * millisecond;
 // Always a whole millisecond, so that every contender's clock holds it exactly.
 constexpr uint64_t virtual_origin = 1000 * second;
 inline uint64_t virtual_now = virtual_origin;
+// Whether a look at the virtual clock reads the real one too, so that it costs as much.
+inline bool clock_costs_real_time = false;
 
 // The 64 bytes of the user's own that each callback writes to.
 struct Payload {

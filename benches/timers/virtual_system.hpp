@@ -14,7 +14,8 @@ inline int poll_timeout_ms;
 
 extern "C" {
 
-int clock_gettime(clockid_t, timespec *time) noexcept {
+int clock_gettime(clockid_t clock, timespec *time) noexcept {
+    if (timers::clock_costs_real_time) bench::real_clock_gettime(clock, time);
     time->tv_sec = time_t(timers::virtual_now / timers::second);
     time->tv_nsec = long(timers::virtual_now % timers::second);
     return 0;

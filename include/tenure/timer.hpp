@@ -55,6 +55,8 @@ public:
     friend bool operator!=(const Timer &a, const Timer &b) noexcept { return !(a == b); }
 
 private:
+    friend class ScopedTimer;
+
     template <class Function, class... Args>
     bool ask(Function function, Args... args) const noexcept {
         if (timer_ == 0) return false;
@@ -89,7 +91,11 @@ public:
         if (!timer) return;
         // An earlier call's error must not pass for this one's.
         if (tn_last_error() == TN_ERROR_WRONG_THREAD) tn_clear_error();
-        if (!timer.cancel() && tn_last_error() == TN_ERROR_WRONG_THREAD) timer.post_cancel();
+        timer.ask([](tn_ref queue, tn_timer handle) {
+            tn_timer_cancel_noreply(queue, handle);
+            return true;
+        });
+        if (tn_last_error() == TN_ERROR_WRONG_THREAD) timer.post_cancel();
     }
 
     /// Lets the timer run on, and becomes empty.

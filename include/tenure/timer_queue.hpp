@@ -9,7 +9,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <new>
 #include <tenure.h>
+#include <type_traits>
 #include <utility>
 
 namespace tenure {
@@ -69,6 +71,14 @@ private:
     bool has_first_call_ = false;
 };
 
+namespace detail {
+
+template <class Given, class Stored = typename std::decay<Given>::type>
+using FitsInTimer = std::integral_constant<bool, std::is_trivially_copyable<Stored>::value &&
+                                                     sizeof(Stored) <= TN_TIMER_PAYLOAD_SIZE>;
+
+} // namespace detail
+
 enum class RunMode : std::uint32_t {
     until_empty = TN_RUN_UNTIL_EMPTY,
     until_stopped = TN_RUN_UNTIL_STOPPED,
@@ -77,7 +87,8 @@ enum class RunMode : std::uint32_t {
 };
 
 /// Owns a reference to a queue; copies share it. Each method follows the `tn_timers_*` function of
-/// its name. A callback takes nothing or a `const TimerEvent &`, and may be move-only.
+/// its name. A callback takes nothing or a `const TimerEvent &`, and may be move-only. One that is
+/// trivially copyable and has at most 16 bytes is stored in its timer, with no allocation.
 class TimerQueue : public detail::Driver {
 public:
     /// A queue whose clock moves only when you advance it.
@@ -97,7 +108,7 @@ public:
 
     template <class Function>
     Timer start(const TimerOptions &options, Function &&function) const {
-        return start_through(tn_timer_start, options, std::forward<Function>(function));
+        return start_as(detail::FitsInTimer<Function>(), options, std::forward<Function>(function));
     }
 
     template <class Function>
@@ -191,14 +202,42 @@ public:
 private:
     explicit TimerQueue(detail::Reference queue) noexcept : Driver(std::move(queue)) {}
 
+    static TimerEvent describe(const tn_timer_event *event) noexcept {
+        return {Timer(event->queue, event->timer), Nanoseconds(event->deadline), event->missed};
+    }
+
+    template <class Function>
+    Timer start_as(std::false_type, const TimerOptions &options, Function &&function) const {
+        return start_through(tn_timer_start, options, std::forward<Function>(function));
+    }
+
+    template <class Function>
+    Timer start_as(std::true_type, const TimerOptions &options, Function &&function) const {
+        // A payload has no room to say where its exceptions go, so it takes this module's way.
+        if (!driven().is_local())
+            return start_as(std::false_type(), options, std::forward<Function>(function));
+        using Stored = typename std::decay<Function>::type;
+        alignas(TN_TIMER_PAYLOAD_SIZE) unsigned char payload[sizeof(Stored) <= 8 ? 8 : 16] = {};
+        const Stored *const stored =
+            ::new (static_cast<void *>(payload)) Stored(std::forward<Function>(function));
+        tn_timer_spec spec = options.spec_;
+        spec.callback = [](void *copy, const tn_timer_event *event) noexcept {
+            detail::Advance::guard(event->queue, [=] {
+                detail::call_with_optional(0, *static_cast<Stored *>(copy), describe(event));
+            });
+        };
+        if (detail::is_missing(*stored)) spec.callback = nullptr;
+        const tn_ref queue = handle();
+        return Timer(queue, tn_timer_start_with_payload(queue, &spec, payload, sizeof payload));
+    }
+
     template <class Start, class Function>
     Timer start_through(Start begin, const TimerOptions &options, Function &&function) const {
         using Held = detail::CallbackFor<Function>;
         tn_timer_spec spec = options.spec_;
         spec.cleanup = Held::destroy;
         spec.callback = [](void *context, const tn_timer_event *event) noexcept {
-            Held::call_with(context, TimerEvent{Timer(event->queue, event->timer),
-                                                Nanoseconds(event->deadline), event->missed});
+            Held::call_with(context, describe(event));
         };
         return Held::hand_over(driven(), std::forward<Function>(function), [&](void *context) {
             spec.context = context;

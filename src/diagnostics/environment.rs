@@ -31,21 +31,25 @@ pub fn read_environment() {
 
 #[cold]
 fn read_once() {
-    let mut complaints = [const { None }; SETTINGS.len()];
-    READ.get_or_init(|| complaints = SETTINGS.map(apply));
-    // Only now, because the handler may call the library.
-    for (error, line) in complaints.into_iter().flatten() {
-        error_handler::announce(Some(error.status), line.as_c_str());
+    let mut errors = [const { None }; SETTINGS.len()];
+    READ.get_or_init(|| errors = SETTINGS.map(|(name, set)| with_value(name, set)?.err()));
+    // Only now, because the handler may call the library. One line at a time keeps the stack small.
+    for ((name, _), error) in SETTINGS.into_iter().zip(errors) {
+        let Some(error) = error else { continue };
+        let complain = |value: &[u8]| {
+            let (name, value) = (Plain(name.to_bytes()), Plain(value));
+            Line::new(format_args!("{name}={value} is ignored: {error}"))
+        };
+        if let Some(line) = &with_value(name, complain) {
+            error_handler::announce(Some(error.status), line.as_c_str());
+        }
     }
 }
 
-fn apply((name, set): Setting) -> Option<(Error, Line)> {
+fn with_value<R>(name: &CStr, read: impl FnOnce(&[u8]) -> R) -> Option<R> {
     // SAFETY: `getenv` gives null or a C string, which is used at once. Unlike `std::env`, it
     // needs no memory.
-    let value = unsafe { CStr::from_ptr(libc::getenv(name.as_ptr()).as_ref()?) }.to_bytes();
-    let error = set(value).err()?;
-    let (name, value) = (Plain(name.to_bytes()), Plain(value));
-    Some((error, Line::new(format_args!("{name}={value} is ignored: {error}"))))
+    Some(read(unsafe { CStr::from_ptr(libc::getenv(name.as_ptr()).as_ref()?) }.to_bytes()))
 }
 
 fn switch(value: &[u8], turn_on: fn()) -> Result<()> {

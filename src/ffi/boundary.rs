@@ -8,6 +8,7 @@ use crate::diagnostics::read_environment;
 use crate::error::{Error, Result, Status, running_call, set_running_call};
 pub(super) use crate::host::required;
 use crate::object::report;
+use crate::operation::Operation;
 
 /// Runs the body of `function`, and reports its error or its panic.
 #[inline(always)]
@@ -82,20 +83,23 @@ pub(super) fn constructor<T: Default>(
     value(function, body)
 }
 
-/// For an export with a fast path, which gives `None` to have `general` start again. That is best
-/// an `extern "C"` function of its own: it cannot unwind, so calling it is a jump.
+/// Like `value`, for an operation with a fast path. Only its general path needs the name.
 #[inline(always)]
-pub(super) fn value_with_fast_path<T: Default>(
-    function: &'static str,
-    quickly: impl FnOnce() -> Option<T>,
-    general: impl FnOnce() -> T,
-) -> T {
-    match catch_unwind(AssertUnwindSafe(quickly)) {
-        Ok(Some(value)) => value,
-        Ok(None) => general(),
+pub(super) fn run<O: Operation>(function: &'static str, operation: O) -> O::Output {
+    #[cold]
+    #[inline(never)]
+    fn general<O: Operation>(function: &'static str, operation: O) -> O::Output {
+        value(function, || operation.general())
+    }
+    match catch_unwind(AssertUnwindSafe(
+        #[inline(always)]
+        || operation.try_fast(),
+    )) {
+        Ok(Some(output)) => output,
+        Ok(None) => general(function, operation),
         Err(_) => {
             panicked(function);
-            T::default()
+            O::Output::default()
         }
     }
 }

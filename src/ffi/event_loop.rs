@@ -6,7 +6,7 @@
 use std::ffi::{c_int, c_void};
 
 use super::boundary::{required, status, value, value_or};
-use super::timer::read_spec;
+use super::timer_start::read_spec;
 use super::{tn_destructor, tn_post_fn, tn_ref, tn_status, tn_timer, tn_timer_spec};
 use crate::error::Error;
 use crate::host::HostCallback;
@@ -25,7 +25,7 @@ pub const TN_RUN_NO_WAIT: u32 = 3;
 /// Drives a queue by `tn_now()` on the calling thread, sleeping until the next deadline or post.
 /// `mode` is one of `TN_RUN_*`. Each pass has an autorelease pool of its own. A signal neither ends
 /// the loop nor makes a timer early. A queue from `tn_timers_create` has its clock moved to
-/// `tn_now()` too.
+/// `tn_now()` too, with a warning if that jumps past timers that were started by a delay.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_timers_run(queue: tn_ref, mode: u32) -> tn_status {
     status("tn_timers_run", || {

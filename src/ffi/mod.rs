@@ -38,11 +38,17 @@ mod dictionaries;
 
 mod pulled_passes;
 
-mod timer;
-
 mod timers;
 
+mod timer_start;
+
+mod timer;
+
+mod timers_inspect;
+
 mod event_loop;
+
+mod timers_pull;
 
 mod scheduler;
 mod scheduler_entries;
@@ -75,7 +81,10 @@ pub use scheduler::*;
 pub use scheduler_entries::*;
 pub use scheduler_targets::*;
 pub use timer::*;
+pub use timer_start::*;
 pub use timers::*;
+pub use timers_inspect::*;
+pub use timers_pull::*;
 pub use types::*;
 pub use version::*;
 pub use zombies::*;

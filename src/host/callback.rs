@@ -42,6 +42,17 @@ impl<F: Copy> HostCallback<F> {
     }
 
     #[inline(always)]
+    pub fn has_cleanup(&self) -> bool {
+        self.cleanup.is_some()
+    }
+
+    /// For a store that packs the parts. It must see to it that the cleanup runs once.
+    #[inline(always)]
+    pub fn into_parts(self) -> (Callable<F>, Option<HostFn>) {
+        (self.callable, self.cleanup)
+    }
+
+    #[inline(always)]
     pub fn into_cleanup(self) -> Cleanup {
         Cleanup { function: self.cleanup, context: self.callable.context }
     }

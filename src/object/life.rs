@@ -10,7 +10,7 @@ use super::class::Class;
 use super::local::{self, Local};
 use super::lookup::{self, object_in, storage_in};
 use super::observer::{self, Event, Holder};
-use super::{deaths, inspect, watch};
+use super::{inspect, watch};
 use crate::error::{Error, Result};
 use crate::host::call_out;
 use crate::slots::table::{self, DyingQueue, Table};
@@ -151,7 +151,6 @@ pub fn forgotten_while_held() -> u64 {
 fn announce_death(handle: Ref, word: Word) {
     inspect::wait_for_inspector(handle);
     if word.is_watched() {
-        deaths::record(handle);
         watch::announce_death(handle);
     }
 }

@@ -24,7 +24,6 @@ mod blocks;
 mod checkers;
 pub mod class;
 mod count;
-mod deaths;
 pub mod inspect;
 mod life;
 mod local;
@@ -40,7 +39,6 @@ pub use count::{
     release_held_by_call, release_held_by_host, retain, retain_count, try_hold, try_release_fast,
     try_retain, try_retain_fast,
 };
-pub use deaths::{Deaths, Died, watch as log_death};
 pub use life::{Death, allocate, death_of, forget, forgotten_while_held, wrap};
 pub use local::{live_count, others_make_objects};
 pub use lookup::{Object, class_of, look_up, look_up_host_object, stale};

@@ -3,199 +3,287 @@
 //! Each operation finishes its change to the queue, and only then runs cleanups or tells a
 //! listener.
 
+use super::access::{Guard, change, with};
+use super::posts;
 use super::queue::Queue;
-use super::targets::Ring;
-use super::task::{Remains, Spec, When};
-use super::{remote, wake};
-use crate::error::{Error, Result, Status};
+use super::salt::refuse_other_kinds;
+use super::task::{NewTimer, When};
+use crate::error::Result;
 use crate::object::{self, Ref};
-use crate::ownership::{self, CallGuard};
-use crate::pool;
-use crate::wheel::NEVER;
+use crate::operation::Operation;
+use crate::ownership::try_with_fast;
+use crate::wheel::Key;
 
 /// How many timers ahead a batch asks for memory.
 const BATCH_LEAD: usize = 16;
 
-impl Queue {
-    /// Says whether a call was pending. A timer whose target has died is ended all the same.
-    pub(super) fn cancel(&mut self, index: u32) -> (bool, Remains) {
-        if self.running.is_last_call_of(index) {
-            return (false, Remains::NONE);
+/// A timer as the host names it. It may have ended, or never have existed.
+#[derive(Clone, Copy)]
+pub struct Timer {
+    pub queue: Ref,
+    pub handle: u64,
+}
+
+impl Timer {
+    #[inline(always)]
+    fn try_fast<R>(self, work: impl FnOnce(&mut Queue, Key) -> Option<R>) -> Option<R> {
+        try_with_fast(
+            self.queue,
+            #[inline(always)]
+            |state: &mut Queue, _| state.salt.key(self.handle).and_then(|key| work(state, key)),
+        )
+    }
+
+    /// Runs `work` as `access::change` does, unless the timer has ended. One that is still in the
+    /// post is started first.
+    #[inline(always)]
+    fn change<R>(self, mut work: impl FnMut(&mut Queue, u32, &mut u64) -> R) -> Result<Option<R>> {
+        let mut attempt = || {
+            change(self.queue, |state, earliest| {
+                Ok(state.find(self.handle).map(|index| work(state, index, earliest)))
+            })
+        };
+        if let Some(result) = attempt()? {
+            return Ok(Some(result));
         }
-        self.counters.cancelled += 1;
-        (!self.has_dead_target(index), self.end(index))
+        refuse_other_kinds(self.handle)?;
+        if posts::start_early(self.queue, self.handle)? { attempt() } else { Ok(None) }
+    }
+
+    /// Like `change`, for a timer that has a call pending.
+    pub(super) fn if_pending<R>(
+        self,
+        mut work: impl FnMut(&mut Queue, u32, &mut u64) -> R,
+    ) -> Result<Option<R>> {
+        let result = self.change(|state, index, earliest| {
+            state.is_pending(index).then(|| work(state, index, earliest))
+        });
+        Ok(result?.flatten())
+    }
+
+    pub fn remaining(self) -> Result<Option<u64>> {
+        self.if_pending(|state, index, _| state.remaining(index))
+    }
+
+    pub fn is_paused(self) -> Result<bool> {
+        Ok(self.if_pending(|state, index, _| state.is_paused(index))? == Some(true))
+    }
+
+    /// False if no call is pending.
+    pub fn set_paused(self, paused: bool) -> Result<bool> {
+        Ok(self
+            .if_pending(|state, index, earliest| *earliest = state.set_paused(index, paused))?
+            .is_some())
+    }
+
+    /// False if no call is pending.
+    pub fn set_interval(self, interval: u64) -> Result<bool> {
+        Ok(self
+            .if_pending(|state, index, _| state.set_interval(index, interval))?
+            .transpose()?
+            .is_some())
     }
 }
 
-/// Runs a change that gives its result and the earliest deadline that it set, or `NEVER`.
-#[inline(always)]
-fn change<R>(queue: Ref, work: impl FnOnce(&mut Queue) -> Result<(R, u64)>) -> Result<R> {
-    let (result, moves_wake) = ownership::with(queue, |state: &mut Queue| {
-        work(state).map(|(result, deadline)| (result, state.bring_wake_forward(deadline)))
-    })?;
-    if let Some(deadline) = moves_wake {
-        wake::tell_listener(queue, deadline);
+/// Starts the timer that `describe` gives, which is asked afresh by each path.
+pub struct Start<F> {
+    pub queue: Ref,
+    pub describe: F,
+}
+
+impl<F: Fn() -> Result<NewTimer>> Operation for Start<F> {
+    type Output = u64;
+
+    #[inline(always)]
+    fn try_fast(&self) -> Option<u64> {
+        try_with_fast(
+            self.queue,
+            #[inline(always)]
+            |state: &mut Queue, _| state.try_start_fast((self.describe)().ok()?),
+        )
     }
-    Ok(result)
-}
 
-/// Runs `work` on a timer that has not ended. One that is still in the post is started first.
-#[inline(always)]
-fn with_timer<R>(
-    queue: Ref,
-    timer: u64,
-    mut work: impl FnMut(&mut Queue, u32) -> (R, u64),
-) -> Result<Option<R>> {
-    let mut attempt = || {
-        change(queue, |state| {
-            let found = state.find(timer).map(|index| work(state, index));
-            Ok(found.map_or((None, NEVER), |(result, deadline)| (Some(result), deadline)))
-        })
-    };
-    if let Some(result) = attempt()? {
-        return Ok(Some(result));
+    fn general(self) -> Result<u64> {
+        start(self.queue, (self.describe)()?)
     }
-    refuse_other_kinds(timer)?;
-    if remote::start_early(queue, timer)? { attempt() } else { Ok(None) }
 }
 
-/// Any other value that names no timer counts as one that has ended.
-pub(super) fn refuse_other_kinds(timer: u64) -> Result<()> {
-    let text = if object::is_alive(Ref(timer)) {
-        "is a tn_ref; expected a tn_timer"
-    } else if pool::is_open(timer) {
-        "is a tn_pool; expected a tn_timer"
-    } else {
-        return Ok(());
-    };
-    Err(Error::new(Status::WrongKind, text).about(timer))
-}
-
-#[inline]
-pub fn start(queue: Ref, spec: &Spec) -> Result<u64> {
-    change(queue, |state| state.start(spec, None))
-}
-
-pub fn cancel(queue: Ref, timer: u64) -> Result<bool> {
-    let cancelled = with_timer(queue, timer, |state, index| (state.cancel(index), NEVER))?;
-    let (was_pending, remains) = cancelled.unwrap_or((false, Remains::NONE));
-    remains.settle();
-    Ok(was_pending)
-}
-
-pub fn restart(queue: Ref, timer: u64, when: When) -> Result<bool> {
-    let restarted = with_timer(queue, timer, |state, index| {
-        if state.has_dead_target(index) {
-            (false, NEVER)
-        } else {
-            (true, state.restart(index, when))
-        }
-    });
-    Ok(restarted? == Some(true))
-}
-
-/// `None` if no call is pending.
-pub fn remaining(queue: Ref, timer: u64) -> Result<Option<u64>> {
-    let ask = |state: &mut Queue, index| state.is_pending(index).then(|| state.remaining(index));
-    Ok(with_timer(queue, timer, |state, index| (ask(state, index), NEVER))?.flatten())
-}
-
-pub fn is_paused(queue: Ref, timer: u64) -> Result<bool> {
-    let ask = |state: &mut Queue, index| (state.is_pending(index) && state.is_paused(index), NEVER);
-    Ok(with_timer(queue, timer, ask)? == Some(true))
-}
-
-/// Says whether the timer has a call pending, and gives the deadline that a resume set.
-fn set_paused(state: &mut Queue, index: u32, paused: bool) -> (bool, u64) {
-    if !state.is_pending(index) {
-        return (false, NEVER);
-    }
-    match (state.is_paused(index), paused) {
-        (true, false) => return (true, state.resume(index)),
-        (false, true) => state.pause(index),
-        _ => {}
-    }
-    (true, NEVER)
-}
-
-pub fn set_timer_paused(queue: Ref, timer: u64, paused: bool) -> Result<bool> {
-    let work = |state: &mut Queue, index| set_paused(state, index, paused);
-    Ok(with_timer(queue, timer, work)? == Some(true))
-}
-
-/// Returns how many of the target's timers have a call pending.
-pub fn set_target_paused(queue: Ref, target: Ref, paused: bool) -> Result<usize> {
-    change(queue, |state| {
-        let ring = state.targets.ring(checked_target(target)?);
-        let (mut count, mut earliest, mut next) = (0, NEVER, ring);
-        while let Some(index) = next {
-            let (is_pending, deadline) = set_paused(state, index, paused);
-            (count, earliest) = (count + usize::from(is_pending), earliest.min(deadline));
-            next = state.targets.after(ring, index);
-        }
-        Ok((count, earliest))
+pub fn start(queue: Ref, new: NewTimer) -> Result<u64> {
+    change(queue, |state, earliest| {
+        let index = state.prepare_start(&new, false)?;
+        let started = state.finish_start(index, new, None);
+        *earliest = started.deadline;
+        Ok(started.timer)
     })
 }
 
-/// A dead target is fine, since destructors cancel their object's timers.
-fn checked_target(target: Ref) -> Result<Ref> {
-    let was_issued = object::is_alive(target) || object::has_died(target);
-    if was_issued { Ok(target) } else { Err(object::stale(target)) }
-}
+/// Gives whether a call was pending.
+pub struct Cancel(pub Timer);
 
-pub fn cancel_target(queue: Ref, target: Ref) -> Result<usize> {
-    let queue = CallGuard::<Queue>::new(queue)?;
-    let was_alive = object::is_alive(checked_target(target)?);
-    let ring = queue.state().targets.detach(target);
-    let ended = end_ring(&queue, ring);
-    Ok(if was_alive { ended } else { 0 })
-}
+impl Operation for Cancel {
+    type Output = bool;
 
-/// Ends all the timers of a detached ring before the first of their cleanups runs.
-pub(super) fn end_ring(queue: &CallGuard<Queue>, mut ring: Ring) -> usize {
-    let ended = queue.state().doom(&mut ring);
-    loop {
-        let Some(remains) = queue.state().bury_next(&mut ring) else { return ended };
-        remains.settle();
+    #[inline(always)]
+    fn try_fast(&self) -> Option<bool> {
+        self.0.try_fast(
+            #[inline(always)]
+            |state, key| {
+                state.try_now(
+                    #[inline(always)]
+                    |state| state.try_cancel_fast(key),
+                )
+            },
+        )
+    }
+
+    fn general(self) -> Result<bool> {
+        let Some(cancelled) = self.0.change(|state, index, _| state.cancel(index))? else {
+            return Ok(false);
+        };
+        cancelled.cleanup.run();
+        Ok(cancelled.was_pending)
     }
 }
 
-pub fn cancel_many(queue: Ref, timers: &[u64]) -> Result<usize> {
-    let quickly = |state: &mut Queue, timer, _| state.cancel_plain(timer);
-    let general = |timer, _| cancel(queue, timer);
-    for_many(&CallGuard::new(queue)?, timers, quickly, general)
+/// Gives false if the timer has ended.
+pub struct Restart(pub Timer, pub When);
+
+impl Operation for Restart {
+    type Output = bool;
+
+    #[inline(always)]
+    fn try_fast(&self) -> Option<bool> {
+        let restarted = self.0.try_fast(
+            #[inline(always)]
+            |state, key| {
+                state.try_now(
+                    #[inline(always)]
+                    |state| state.try_restart_fast(key, self.1),
+                )
+            },
+        );
+        restarted.map(|()| true)
+    }
+
+    fn general(self) -> Result<bool> {
+        let restarted = self.0.change(|state, index, earliest| {
+            (!state.is_orphaned(index)).then(|| *earliest = state.restart(index, self.1))
+        });
+        Ok(restarted?.flatten().is_some())
+    }
 }
 
-/// `when` gets the timer's position in `timers`.
-pub fn restart_many(queue: Ref, timers: &[u64], when: impl Fn(usize) -> When) -> Result<usize> {
-    let quickly = |state: &mut Queue, timer, position| state.restart_plain(timer, when(position));
-    let general = |timer, position| restart(queue, timer, when(position));
-    for_many(&CallGuard::new(queue)?, timers, quickly, general)
+pub struct CancelNoReply(pub Timer);
+
+impl Operation for CancelNoReply {
+    type Output = ();
+
+    #[inline(always)]
+    fn try_fast(&self) -> Option<()> {
+        self.0.try_fast(Queue::try_cancel_noreply)
+    }
+
+    fn general(self) -> Result<()> {
+        allow_deferring(self.0.queue)?;
+        Cancel(self.0).general().map(drop)
+    }
 }
 
+/// Restarts after a delay.
+pub struct RestartNoReply(pub Timer, pub u64);
+
+impl Operation for RestartNoReply {
+    type Output = ();
+
+    #[inline(always)]
+    fn try_fast(&self) -> Option<()> {
+        self.0.try_fast(
+            #[inline(always)]
+            |state, key| state.try_restart_noreply(key, self.1),
+        )
+    }
+
+    fn general(self) -> Result<()> {
+        allow_deferring(self.0.queue)?;
+        Restart(self.0, When::After(self.1)).general().map(drop)
+    }
+}
+
+fn allow_deferring(queue: Ref) -> Result<()> {
+    with(queue, |state| {
+        state.allow_deferring();
+        Ok(())
+    })
+}
+
+/// Carries out `operation(timer, its position)` for each of `timers`, and counts those that gave
+/// true. An error about one is reported, and the rest go on.
 #[inline(always)]
-fn for_many(
-    queue: &CallGuard<Queue>,
+pub fn for_many<O: Operation<Output = bool>>(
+    queue: Ref,
     timers: &[u64],
-    quickly: impl Fn(&mut Queue, u64, usize) -> Option<()>,
-    general: impl Fn(u64, usize) -> Result<bool>,
+    operation: impl Fn(Timer, usize) -> O,
 ) -> Result<usize> {
-    let prefetch = |state: &Queue, position: usize| {
+    let guard = Guard::new(queue)?;
+    let prefetch = |position: usize| {
+        let state = guard.state();
         if let Some(key) = timers.get(position).and_then(|&timer| state.salt.key(timer)) {
             state.wheel.prefetch(key.index);
+            state.targets.as_ref().inspect(|targets| targets.prefetch_links(key.index));
         }
     };
-    (0..BATCH_LEAD.min(timers.len())).for_each(|position| prefetch(&queue.state(), position));
+    (0..BATCH_LEAD.min(timers.len())).for_each(prefetch);
     let mut count = 0;
-    for (position, &timer) in timers.iter().enumerate() {
-        let mut state = queue.state();
-        prefetch(&state, position + BATCH_LEAD);
-        let is_done = quickly(&mut state, timer, position).is_some();
-        drop(state);
-        match if is_done { Ok(true) } else { general(timer, position) } {
-            Ok(was_pending) => count += usize::from(was_pending),
+    for (position, &handle) in timers.iter().enumerate() {
+        prefetch(position + BATCH_LEAD);
+        let operation = operation(Timer { queue, handle }, position);
+        match operation.try_fast().map_or_else(|| operation.general(), Ok) {
+            Ok(counts) => count += usize::from(counts),
             Err(error) => object::report(error),
         }
     }
     Ok(count)
+}
+
+/// A dead target is fine, since destructors cancel their object's timers.
+pub(super) fn checked_target(target: Ref) -> Result<Ref> {
+    let was_issued = object::is_alive(target) || object::has_died(target);
+    if was_issued { Ok(target) } else { Err(object::stale(target)) }
+}
+
+/// Runs `work` on each timer of the target that has a call pending, oldest first, and counts them.
+/// `work` gives the deadline that it set.
+fn change_target(queue: Ref, target: Ref, work: impl Fn(&mut Queue, u32) -> u64) -> Result<usize> {
+    change(queue, |state, earliest| {
+        let target = checked_target(target)?;
+        let mut next = state.targets.as_mut().and_then(|all| all.oldest(target, &state.wheel));
+        let mut count = 0;
+        while let Some(index) = next {
+            if state.is_pending(index) {
+                count += 1;
+                *earliest = work(state, index).min(*earliest);
+            }
+            next = state.targets().newer(index);
+        }
+        Ok(count)
+    })
+}
+
+pub fn set_target_paused(queue: Ref, target: Ref, paused: bool) -> Result<usize> {
+    change_target(queue, target, |state, index| state.set_paused(index, paused))
+}
+
+pub fn delay_target(queue: Ref, target: Ref, delay: u64) -> Result<usize> {
+    change_target(queue, target, |state, index| state.delay(index, delay))
+}
+
+/// Returns how many of its timers had a call pending.
+pub fn cancel_target(queue: Ref, target: Ref) -> Result<usize> {
+    let queue = Guard::new(queue)?;
+    let was_alive = object::is_alive(checked_target(target)?);
+    let before = queue.state().count();
+    let ended = queue.state().revoke_all(target);
+    let cancelled = before - queue.state().count();
+    queue.run_cleanups(ended);
+    Ok(if was_alive { cancelled } else { 0 })
 }

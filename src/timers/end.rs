@@ -1,70 +1,132 @@
-//! Takes timers out of a queue, and hands back what they still owe the host.
+//! Takes timers out of a queue, and hands back their cleanups.
 
-use super::queue::Queue;
-use super::targets::Ring;
-use super::task::{Remains, flag};
-use crate::host::HostCallback;
+use super::queue::{Queue, Running};
+use super::targets::Ended;
+use super::task::{PendingCleanup, flag};
 use crate::object::Ref;
+use crate::wheel::Key;
+
+pub struct Cancelled {
+    pub was_pending: bool,
+    pub cleanup: PendingCleanup,
+}
 
 impl Queue {
-    pub(super) fn remains(&self, index: u32) -> Remains {
-        let task = self.wheel.payload(index);
-        let cleanup = if task.has(flag::CLEANUP) { self.cleanups[index] } else { None };
-        let retained =
-            if task.has(flag::RETAINS) { self.targets.target_of(index) } else { Ref::NULL };
-        // SAFETY: the spec's maker vouched for the pair.
-        Remains {
-            cleanup: unsafe { HostCallback::new((), task.context.0, cleanup).into_cleanup() },
-            retained,
+    /// For a timer whose end calls no host code. Gives whether a call was pending.
+    #[inline(always)]
+    pub(super) fn try_cancel_fast(&mut self, key: Key) -> Option<bool> {
+        if key.tag() || self.running.is(key.index) {
+            return None;
         }
+        if let Some(targets) = &self.targets {
+            targets.prefetch_links(key.index);
+        }
+        let target = self.wheel.find(key).filter(|task| !task.has(flag::TICKET))?.target();
+        let mut was_pending = true;
+        if !target.is_null() {
+            was_pending = !self.is_orphaned(key.index);
+            self.targets().remove(key.index, target);
+        }
+        self.counters.cancelled += 1;
+        self.wheel.remove(key.index);
+        Some(was_pending)
     }
 
-    /// Ends a timer. While its callback runs, the remains wait for that to return.
-    pub(super) fn end(&mut self, index: u32) -> Remains {
-        let remains = self.remains(index);
-        if self.wheel.payload(index).has(flag::TARGET) {
-            self.targets.remove(index);
+    /// A timer whose target has died is ended too, though no call was pending.
+    pub(super) fn cancel(&mut self, index: u32) -> Cancelled {
+        if self.running == Running::LastCall(index) {
+            return Cancelled { was_pending: false, cleanup: PendingCleanup::NONE };
         }
-        self.void_ticket(index);
-        self.wheel.remove(index);
-        self.running.postpone(index, remains)
+        self.counters.cancelled += 1;
+        Cancelled { was_pending: !self.is_orphaned(index), cleanup: self.end(index) }
     }
 
-    fn void_ticket(&mut self, index: u32) {
-        if self.wheel.payload(index).has(flag::TICKET) {
-            self.ticket_holders.remove(&self.tickets[index]);
-        }
-    }
-
-    /// Ends every timer of a detached ring at once, and says how many had a call pending. What
-    /// stays in the ring is for `bury_next`.
-    pub(super) fn doom(&mut self, ring: &mut Ring) -> usize {
-        let count_before = self.count();
-        let mut running = None;
-        let mut next = *ring;
-        while let Some(index) = next {
-            next = self.targets.after(*ring, index);
-            self.void_ticket(index);
+    /// Ends a timer. If it is running, its cleanup waits for the callback to return.
+    #[inline(always)]
+    pub(super) fn end(&mut self, index: u32) -> PendingCleanup {
+        self.unlink(index);
+        if self.running.is(index) {
+            self.running = Running::Ended(index);
             self.wheel.revoke(index);
-            running = running.or(self.running.is(index).then_some(index));
+            return PendingCleanup::NONE;
         }
-        if let Some(index) = running {
-            let remains = self.bury(ring, index);
-            let _ = self.running.postpone(index, remains);
+        let cleanup = self.take_cleanup(index);
+        self.wheel.remove(index);
+        cleanup
+    }
+
+    /// Takes a timer out of everything but the wheel.
+    #[inline(always)]
+    pub(super) fn unlink(&mut self, index: u32) {
+        let task = self.wheel.payload(index);
+        let (target, has_ticket) = (task.target(), task.has(flag::TICKET));
+        if !target.is_null() {
+            self.targets().remove(index, target);
         }
-        let ended = count_before - self.count();
-        self.counters.cancelled += ended as u64;
+        if has_ticket {
+            self.extras().tickets.remove(index);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn take_cleanup(&mut self, index: u32) -> PendingCleanup {
+        let kept_apart = || self.extras.as_mut()?.cleanups[index].take();
+        self.wheel.payload_mut(index).take_cleanup(kept_apart)
+    }
+
+    /// Frees the slot of a revoked timer.
+    pub(super) fn free_revoked(&mut self, index: u32) -> PendingCleanup {
+        let cleanup = self.take_cleanup(index);
+        self.wheel.free(index);
+        cleanup
+    }
+
+    /// Ends up to `most` of a target's timers, from `newest` back, and returns how many. Their
+    /// cleanups go behind those in `ended`, oldest first.
+    fn revoke_from(&mut self, newest: u32, most: usize, ended: &mut Ended) -> usize {
+        let (pending_before, mut own) = (self.count(), Ended::default());
+        let (mut next, mut revoked) = (Some(newest), 0);
+        while let Some(index) = next.filter(|_| revoked < most) {
+            (next, revoked) = (self.targets().older(index), revoked + 1);
+            self.unlink(index);
+            self.wheel.revoke(index);
+            if self.running.is(index) {
+                self.running = Running::Ended(index);
+            } else {
+                self.targets().push_front(&mut own, index);
+            }
+        }
+        self.targets().append(ended, own);
+        self.counters.cancelled += (pending_before - self.count()) as u64;
+        revoked
+    }
+
+    /// Ends all of a target's timers, before any of their cleanups runs.
+    pub(super) fn revoke_all(&mut self, target: Ref) -> Ended {
+        let mut ended = Ended::default();
+        if let Some(targets) = &mut self.targets
+            && let Some(newest) = targets.newest(target, &self.wheel)
+        {
+            self.revoke_from(newest, usize::MAX, &mut ended);
+            // A queue that is seldom advanced must not collect the watches that destructors end.
+            self.targets().next_orphan();
+        }
         ended
     }
 
-    pub(super) fn bury_next(&mut self, ring: &mut Ring) -> Option<Remains> {
-        Some(self.bury(ring, (*ring)?))
+    /// Ends up to `most` timers of dead targets, and returns how many.
+    pub(super) fn revoke_orphans(&mut self, most: usize, ended: &mut Ended) -> usize {
+        let mut revoked = 0;
+        while revoked < most
+            && let Some(newest) = self.targets().next_orphan()
+        {
+            revoked += self.revoke_from(newest, most - revoked, ended);
+        }
+        revoked
     }
 
-    fn bury(&mut self, ring: &mut Ring, index: u32) -> Remains {
-        self.targets.take_from(ring, index);
-        let remains = self.remains(index);
-        self.wheel.free(index);
-        remains
+    pub(super) fn next_cleanup(&mut self, ended: &mut Ended) -> Option<PendingCleanup> {
+        let index = self.targets.as_mut()?.pop_front(ended)?;
+        Some(self.free_revoked(index))
     }
 }

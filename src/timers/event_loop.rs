@@ -2,16 +2,20 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::access::Guard;
 use super::advance::{Advancing, Budget};
 use super::queue::Queue;
-use super::wake::{self, Wakeup};
-use crate::error::Result;
+use super::shared::{Remote, Wakeup};
+use super::task::Clock;
+use crate::error::{Line, Result, running_call};
+use crate::host::error_handler;
 use crate::object::Ref;
-use crate::ownership::{self, CallGuard};
 use crate::wheel::NEVER;
-use crate::{pool, sys};
+use crate::{ownership, pool, sys};
 
 const MILLISECOND: u64 = 1_000_000;
+/// A clock that is further behind than this was not meant to be the system's.
+const SUSPICIOUS_JUMP: u64 = 1000 * MILLISECOND;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum RunMode {
@@ -24,24 +28,45 @@ pub enum RunMode {
 
 pub fn run(queue: Ref, mode: RunMode) -> Result<()> {
     let advancing = Advancing::begin(queue)?;
-    let outcome = run_passes(&advancing, mode);
-    wake::renew(&advancing.0);
+    let remote = advancing.0.shared().remote()?;
+    warn_of_jump(&advancing.0);
+    let outcome = run_passes(&advancing, remote, mode);
+    advancing.0.renew_wake();
     outcome
 }
 
-fn run_passes(advancing: &Advancing, mode: RunMode) -> Result<()> {
-    let (queue, shared) = (&advancing.0, advancing.0.shared());
+/// Timers that were started by a delay, on a clock that then jumps to the system's, all fire at once.
+fn warn_of_jump(queue: &Guard) {
+    let (mut state, now) = (queue.state(), sys::now());
+    let jump = now.saturating_sub(state.wheel.now());
+    let is_suspicious = state.clock == Clock::Hosted && jump > SUSPICIOUS_JUMP;
+    if is_suspicious && state.first_delayed <= now && state.next_deadline() <= now {
+        drop(state);
+        let line = Line::new(format_args!(
+            "{}: the clock of tn_timers {:#x} jumps {} s to the system's, so timers that were \
+             started by a delay fire at once; make the queue with tn_timers_create_realtime \
+             (TimerQueue::realtime() in C++)",
+            running_call(),
+            queue.handle().0,
+            jump / (1000 * MILLISECOND)
+        ));
+        error_handler::announce(None, line.as_c_str());
+    }
+}
+
+fn run_passes(advancing: &Advancing, remote: &Remote, mode: RunMode) -> Result<()> {
+    let queue = &advancing.0;
     loop {
-        let did_work = pass_in_pool(advancing)?;
-        if shared.take_stop_request() {
+        let did_work = pass_in_pool(advancing, remote)?;
+        if remote.take_stop_request() {
             // What was posted before the request may have arrived during that pass.
-            if shared.mailbox.has_mail() {
-                pass_in_pool(advancing)?;
-                shared.take_stop_request();
+            if remote.mailbox.has_mail() {
+                pass_in_pool(advancing, remote)?;
+                remote.take_stop_request();
             }
             return Ok(());
         }
-        let is_empty = queue.state().count() == 0 && !shared.mailbox.has_mail();
+        let is_empty = queue.state().count() == 0 && !remote.mailbox.has_mail();
         let is_finished = match mode {
             RunMode::UntilEmpty => is_empty,
             RunMode::UntilStopped => false,
@@ -51,39 +76,49 @@ fn run_passes(advancing: &Advancing, mode: RunMode) -> Result<()> {
         if is_finished {
             return Ok(());
         }
-        let wake_time = queue.state().wheel.wake_time();
-        shared.sleep_until(wake_time);
+        sleep(queue, remote);
+    }
+}
+
+/// Until the next deadline, a post, a stop request or a target's death.
+fn sleep(queue: &Guard, remote: &Remote) {
+    let mut state = queue.state();
+    if let Some(targets) = &mut state.targets {
+        // SAFETY: the queue ends its timers before it frees its remote part.
+        unsafe { targets.set_listener(remote) };
+    }
+    if !state.may_have_orphans() {
+        let wake_time = state.wake_time();
+        drop(state);
+        remote.sleep_until(wake_time);
     }
 }
 
 /// Says whether it called a timer or carried out a post.
-fn pass_in_pool(advancing: &Advancing) -> Result<bool> {
-    let queue = &advancing.0;
+fn pass_in_pool(advancing: &Advancing, remote: &Remote) -> Result<bool> {
     let pool = pool::push()?;
+    advancing.0.state().first_delayed = NEVER;
     // A look at the mailbox would miss a post that arrives just before the pass's own look.
-    queue.shared().has_delivered.store(false, Relaxed);
+    remote.has_delivered.store(false, Relaxed);
     let calls = advancing.pass(sys::now(), Budget::UNLIMITED);
     // An error only says that a callback has closed the pool already.
     let _ = pool::pop(pool);
-    advancing.end_dead_targets_timers();
-    Ok(calls > 0 || queue.shared().has_delivered.load(Relaxed))
+    advancing.end_orphans(&mut { Budget::UNLIMITED });
+    Ok(calls > 0 || remote.has_delivered.load(Relaxed))
 }
 
 pub fn stop(queue: Ref) -> Result<()> {
-    ownership::with_shared::<Queue, _>(queue, |shared| {
-        shared.request_stop();
-        Ok(())
-    })
+    ownership::with_shared::<Queue, _>(queue, |shared| shared.remote().map(Remote::request_stop))
 }
 
 /// Milliseconds from `now` to the next pass, rounded up, or -1 for no limit.
 pub fn timeout_ms(queue: Ref, now: u64) -> Result<i32> {
-    let queue = CallGuard::<Queue>::new(queue)?;
-    if queue.shared().mailbox.has_mail() {
+    let queue = Guard::new(queue)?;
+    if queue.shared().has_mail() {
         return Ok(0);
     }
     let mut state = queue.state();
-    Ok(match state.wheel.wake_time() {
+    Ok(match state.wake_time() {
         NEVER => -1,
         time => {
             let left = time.saturating_sub(now.max(state.wheel.now()));
@@ -93,22 +128,20 @@ pub fn timeout_ms(queue: Ref, now: u64) -> Result<i32> {
 }
 
 pub fn descriptor(queue: Ref) -> Result<i32> {
-    let queue = CallGuard::<Queue>::new(queue)?;
-    let descriptor = queue.shared().descriptor()?;
-    note_listeners(&queue);
-    Ok(descriptor)
+    change_listeners(queue, Remote::descriptor)
 }
 
 pub fn set_wakeup(queue: Ref, wakeup: Option<Wakeup>) -> Result<()> {
-    let queue = CallGuard::<Queue>::new(queue)?;
-    queue.shared().set_wakeup(wakeup)?;
-    note_listeners(&queue);
-    Ok(())
+    change_listeners(queue, |remote| remote.set_wakeup(wakeup))
 }
 
-fn note_listeners(queue: &CallGuard<Queue>) {
+fn change_listeners<R>(queue: Ref, change: impl FnOnce(&Remote) -> Result<R>) -> Result<R> {
+    let queue = Guard::new(queue)?;
+    let remote = queue.shared().remote()?;
+    let result = change(remote)?;
     let mut state = queue.state();
-    (state.has_listener, state.promised_wake) = (queue.shared().has_listener(), 0);
+    (state.has_listener, state.promised_wake) = (remote.has_listener(), 0);
     drop(state);
-    wake::renew(queue);
+    queue.renew_wake();
+    Ok(result)
 }

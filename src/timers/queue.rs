@@ -1,28 +1,16 @@
-//! A queue's state, and what can be asked of or changed in a timer that is in it.
+//! A queue's state, and what can be asked of it.
 
-use hashbrown::HashMap;
-
-use super::firing::Running;
+use super::deferred::Batch;
+use super::extras::{Extras, Repeat};
 use super::salt::Salt;
+use super::shared::AT_ONCE;
 use super::targets::Targets;
-use super::task::{Repeat, Task, When, flag};
-use super::wake::Shared;
-use crate::dispatch::Selector;
+use super::task::{Clock, Tasks, flag};
 use crate::error::Result;
-use crate::host::HostFn;
-use crate::object::{self, Kind, Ref};
-use crate::ownership::{self, ThreadBound};
-use crate::paged::Paged;
+use crate::fallible::try_box;
+use crate::object::{self, Ref};
 use crate::sys;
-use crate::wheel::{MAX_SLOTS, NEVER, PAGE, Wheel};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Clock {
-    /// Delays count from the latest advance.
-    Hosted,
-    /// Delays count from the moment of the call.
-    Real,
-}
+use crate::wheel::{MAX_SLOTS, NEVER};
 
 #[derive(Clone, Copy, Default)]
 pub struct Counters {
@@ -32,73 +20,102 @@ pub struct Counters {
     pub worst_lateness: u64,
 }
 
+/// The timer whose callback is running, or which was pulled last, by the index of its slot.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Running {
+    Nobody,
+    /// It has another call pending.
+    Repeating(u32),
+    /// It ends when the callback returns, unless that restarts it.
+    LastCall(u32),
+    /// It has ended, and its cleanup waits for the callback to return.
+    Ended(u32),
+}
+
+impl Running {
+    #[inline(always)]
+    pub fn is(self, index: u32) -> bool {
+        matches!(self, Self::Repeating(own) | Self::LastCall(own) | Self::Ended(own) if own == index)
+    }
+}
+
 /// The fields that every call reads come first.
 #[repr(C)]
 pub struct Queue {
     pub(super) salt: Salt,
+    pub(super) running: Running,
     pub(super) clock: Clock,
-    pub(super) is_advancing: bool,
+    /// How much of `deferred` is in use.
+    pub(super) deferred_len: u8,
     /// Whether a descriptor or a wake-up callback follows the next deadline.
     pub(super) has_listener: bool,
+    /// Whether a budget ran out before every dead target's timers had been ended.
+    pub(super) has_orphans_left: bool,
+    /// The advances and pulls that are under way, and how many of those are `begin_pull`s that are
+    /// inside a posted function. Only then may there be more than one.
+    pub(super) advances: u16,
+    pub(super) advances_in_posts: u16,
     /// When the listener expects to wake; a timer before this must tell it. 0 while nobody is to
     /// be told.
     pub(super) promised_wake: u64,
-    pub(super) running: Running,
-    pub(super) counters: Counters,
-    pub(super) targets: Targets,
+    /// The earliest deadline that a delay has given since the queue's own loop last made a pass.
+    pub(super) first_delayed: u64,
+    pub(super) targets: Option<Box<Targets>>,
+    pub(super) wheel: Tasks,
+    pub(super) deferred: Option<Box<Batch>>,
+    pub(super) extras: Option<Box<Extras>>,
+    /// The running timer's target, if it has been retained for the call.
+    pub(super) held_target: Ref,
+    pub counters: Counters,
     pub(super) spread_phase: u64,
-    pub(super) repeats: Paged<Repeat, PAGE>,
-    pub(super) cleanups: Paged<Option<HostFn>, PAGE>,
-    pub(super) selectors: Paged<Option<&'static Selector>, PAGE>,
-    pub(super) tickets: Paged<u64, PAGE>,
-    pub(super) ticket_holders: HashMap<u64, u32>,
-    pub(super) wheel: Wheel<Task>,
 }
 
-// SAFETY: no other type is of this kind.
-unsafe impl ThreadBound for Queue {
-    const KIND: Kind = Kind::Timers;
-    type Shared = Shared;
-
-    fn finish(&mut self, shared: &Shared) {
-        self.finish_firing().settle();
-        let mut next = 0;
-        while let Some(index) = self.wheel.next_index(next) {
-            self.remains(index).settle();
-            next = index + 1;
-        }
-        shared.finish();
+/// A part of the queue that is made when it is first needed.
+#[inline(always)]
+pub fn get_or_make<T: Default>(part: &mut Option<Box<T>>) -> Result<&mut T> {
+    #[cold]
+    fn make<T: Default>() -> Result<Box<T>> {
+        try_box(T::default())
     }
-
-    fn for_each_held(&self, visit: &mut dyn FnMut(Ref)) {
-        let next = |index: &u32| self.wheel.next_index(index + 1);
-        std::iter::successors(self.wheel.next_index(0), next)
-            .filter(|&index| self.wheel.payload(index).has(flag::RETAINS))
-            .for_each(|index| visit(self.targets.target_of(index)));
+    match part {
+        Some(part) => Ok(part),
+        none => Ok(none.insert(make()?)),
     }
 }
 
 impl Queue {
-    pub fn create(clock: Clock, now: u64) -> Result<Ref> {
-        let salt = Salt::new();
-        let queue = Self {
+    pub(super) fn new(salt: Salt, clock: Clock, now: u64) -> Self {
+        Self {
             salt,
+            running: Running::Nobody,
             clock,
-            is_advancing: false,
+            deferred_len: 0,
             has_listener: false,
+            has_orphans_left: false,
+            advances: 0,
+            advances_in_posts: 0,
             promised_wake: 0,
-            running: Running::NOBODY,
+            first_delayed: NEVER,
+            targets: None,
+            wheel: Tasks::new(now),
+            deferred: None,
+            extras: None,
+            held_target: Ref::NULL,
             counters: Counters::default(),
-            targets: Targets::default(),
             spread_phase: 0,
-            repeats: Paged::default(),
-            cleanups: Paged::default(),
-            selectors: Paged::default(),
-            tickets: Paged::default(),
-            ticket_holders: HashMap::new(),
-            wheel: Wheel::new(now),
-        };
-        ownership::create(queue, Shared::new(salt, clock))
+        }
+    }
+
+    /// For a timer whose flags say that it has an entry there.
+    #[inline(always)]
+    pub(super) fn extras(&mut self) -> &mut Extras {
+        self.extras.as_mut().expect("a timer has an extra")
+    }
+
+    /// For a timer that has a target.
+    #[inline(always)]
+    pub(super) fn targets(&mut self) -> &mut Targets {
+        self.targets.as_mut().expect("a timer has a target")
     }
 
     /// The time from which a delay counts.
@@ -110,87 +127,95 @@ impl Queue {
         }
     }
 
-    /// Timers with a call pending.
+    /// Timers with a call pending, and those whose targets' deaths no advance has seen yet.
     pub fn count(&self) -> usize {
-        self.wheel.len() - usize::from(self.running.is_last_call())
-    }
-
-    pub fn counters(&mut self) -> &mut Counters {
-        &mut self.counters
+        self.wheel.len() - usize::from(matches!(self.running, Running::LastCall(_)))
     }
 
     pub fn next_deadline(&mut self) -> u64 {
         self.wheel.next_deadline()
     }
 
+    /// When the next pass is needed. Its work is bounded.
+    pub(super) fn wake_time(&mut self) -> u64 {
+        if self.has_orphans_left { AT_ONCE } else { self.wheel.wake_time() }
+    }
+
+    /// The new wake-up time, if a timer at `deadline` needs the listener told.
+    #[inline(always)]
+    pub(super) fn bring_wake_forward(&mut self, deadline: u64) -> Option<u64> {
+        (deadline < self.promised_wake).then(|| {
+            self.promised_wake = deadline;
+            deadline
+        })
+    }
+
     /// The slot of a timer that has not ended.
     #[inline(always)]
-    pub(super) fn find(&self, timer: u64) -> Option<u32> {
+    pub(super) fn find(&mut self, timer: u64) -> Option<u32> {
         match self.salt.key(timer)? {
-            key if self.wheel.contains(key) => Some(key.index),
-            key if key.index as usize >= MAX_SLOTS => self.ticket_holders.get(&timer).copied(),
+            key if self.wheel.find(key).is_some() => Some(key.index),
+            key if key.index as usize >= MAX_SLOTS => self.extras.as_ref()?.tickets.find(timer),
             _ => None,
+        }
+    }
+
+    /// The handle by which the host knows the timer.
+    #[inline(always)]
+    pub(super) fn handle_of(&mut self, index: u32) -> u64 {
+        if self.wheel.payload(index).has(flag::TICKET) {
+            self.extras().tickets.ticket_of(index)
+        } else {
+            self.salt.handle(self.wheel.key(index))
         }
     }
 
     /// Whether the timer will be called again, time permitting.
     #[inline]
     pub(super) fn is_pending(&self, index: u32) -> bool {
-        !self.running.is_last_call_of(index) && !self.has_dead_target(index)
-    }
-
-    #[inline]
-    pub(super) fn has_dead_target(&self, index: u32) -> bool {
-        self.wheel.payload(index).has(flag::TARGET)
-            && !object::is_alive(self.targets.target_of(index))
-    }
-
-    /// Returns the new deadline, which is `NEVER` for a timer that stays paused.
-    pub(super) fn restart(&mut self, index: u32, when: When) -> u64 {
-        if self.is_paused(index) {
-            let remaining = match when {
-                When::After(delay) => delay,
-                When::At(deadline) => self.time_until(deadline),
-            };
-            self.wheel.park(index, remaining);
-            return NEVER;
-        }
-        self.running.earn_another_call(index);
-        let deadline = self.deadline(when);
-        self.wheel.reschedule(index, deadline);
-        deadline
+        self.running != Running::LastCall(index) && !self.is_orphaned(index)
     }
 
     #[inline(always)]
-    pub(super) fn deadline(&self, when: When) -> u64 {
-        match when {
-            When::After(delay) => self.present().saturating_add(delay),
-            When::At(deadline) => deadline,
+    pub(super) fn may_have_orphans(&self) -> bool {
+        self.targets.as_ref().is_some_and(|targets| targets.may_have_deaths())
+    }
+
+    /// Whether its target has died. The queue is told of that, so it seldom has to go and look.
+    #[inline(always)]
+    pub(super) fn is_orphaned(&self, index: u32) -> bool {
+        self.may_have_orphans() && {
+            let target = self.wheel.payload(index).target();
+            !target.is_null() && !object::is_alive(target)
         }
-    }
-
-    fn time_until(&self, deadline: u64) -> u64 {
-        if deadline == NEVER { NEVER } else { deadline.saturating_sub(self.present()) }
-    }
-
-    pub(super) fn remaining(&self, index: u32) -> u64 {
-        let deadline_or_note = self.wheel.deadline(index);
-        if self.is_paused(index) { deadline_or_note } else { self.time_until(deadline_or_note) }
     }
 
     pub(super) fn is_paused(&self, index: u32) -> bool {
         self.wheel.payload(index).has(flag::PAUSED)
     }
 
-    pub(super) fn pause(&mut self, index: u32) {
-        self.wheel.park(index, self.remaining(index));
-        self.wheel.payload_mut(index).flags |= flag::PAUSED;
+    pub(super) fn time_until(&self, deadline: u64) -> u64 {
+        if deadline == NEVER { NEVER } else { deadline.saturating_sub(self.present()) }
     }
 
-    /// Returns the new deadline.
-    pub(super) fn resume(&mut self, index: u32) -> u64 {
-        self.wheel.payload_mut(index).flags &= !flag::PAUSED;
-        self.restart(index, When::After(self.wheel.deadline(index)))
+    pub(super) fn remaining(&self, index: u32) -> u64 {
+        let stored = self.wheel.deadline(index);
+        if self.is_paused(index) { stored } else { self.time_until(stored) }
+    }
+
+    #[inline(always)]
+    pub(super) fn repeat_of(&mut self, index: u32) -> Repeat {
+        let task = self.wheel.payload(index);
+        if task.has(flag::LONG_REPEAT) {
+            self.extras().repeats[index]
+        } else {
+            Repeat { interval: task.short_interval(), calls_left: 0 }
+        }
+    }
+
+    /// The indices of all timers that have not ended.
+    pub(super) fn indices(&self) -> impl Iterator<Item = u32> {
+        std::iter::successors(self.wheel.next_index(0), |index| self.wheel.next_index(index + 1))
     }
 
     pub fn reserve(&mut self, timers: usize) -> Result<()> {
@@ -200,25 +225,17 @@ impl Queue {
 
     pub fn shrink(&mut self) {
         self.wheel.shrink();
-        let in_use = |page| self.wheel.has_page(page);
-        self.repeats.retain_pages(in_use);
-        self.cleanups.retain_pages(in_use);
-        self.selectors.retain_pages(in_use);
-        self.tickets.retain_pages(in_use);
-        self.targets.shrink(in_use);
-        if self.ticket_holders.is_empty() {
-            self.ticket_holders = HashMap::new();
-        }
+        let has_page = |page| self.wheel.has_page(page);
+        self.extras.iter_mut().for_each(|extras| extras.shrink(has_page));
+        self.targets.iter_mut().for_each(|targets| targets.shrink(has_page));
+        self.deferred = None;
     }
 
-    pub fn bytes(&self) -> usize {
+    pub(super) fn bytes(&self) -> usize {
         size_of::<Self>()
             + self.wheel.bytes()
-            + self.targets.bytes()
-            + self.repeats.bytes()
-            + self.cleanups.bytes()
-            + self.selectors.bytes()
-            + self.tickets.bytes()
-            + self.ticket_holders.allocation_size()
+            + self.targets.as_ref().map_or(0, |targets| targets.bytes())
+            + self.extras.as_ref().map_or(0, |extras| extras.bytes())
+            + self.deferred.as_ref().map_or(0, |_| size_of::<Batch>())
     }
 }

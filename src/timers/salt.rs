@@ -3,7 +3,10 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use crate::error::{Error, Result, Status};
 use crate::hash::scramble;
+use crate::object::{self, Ref};
+use crate::pool;
 use crate::slots::handle::{Family, INDEX_MASK, STAMP_SHIFT};
 use crate::wheel::{Key, MAX_SLOTS};
 
@@ -32,14 +35,27 @@ impl Salt {
 
     /// The handle of a timer that another thread asked for, before it has a slot. It takes an
     /// index that no slot has.
-    pub fn ticket(self, letter: u64) -> u64 {
+    pub fn ticket(self, message: u64) -> u64 {
         let index =
-            MAX_SLOTS as u32 + (letter >> 32) as u32 % (INDEX_MASK as u32 - MAX_SLOTS as u32);
-        self.handle(Key { index, generation: letter as u32 })
+            MAX_SLOTS as u32 + (message >> 32) as u32 % (INDEX_MASK as u32 - MAX_SLOTS as u32);
+        self.handle(Key { index, generation: message as u32 })
     }
 
-    pub fn letter(self, ticket: u64) -> Option<u64> {
+    pub fn message_number(self, ticket: u64) -> Option<u64> {
         let key = self.key(ticket).filter(|key| u64::from(key.index) <= INDEX_MASK)?;
         Some(u64::from(key.index.checked_sub(MAX_SLOTS as u32)?) << 32 | u64::from(key.generation))
     }
+}
+
+/// For a value that names no timer. Unless it is a handle of another kind, it counts as a timer
+/// that has ended.
+pub fn refuse_other_kinds(timer: u64) -> Result<()> {
+    let text = if object::is_alive(Ref(timer)) {
+        "is a tn_ref; expected a tn_timer"
+    } else if pool::is_open(timer) {
+        "is a tn_pool; expected a tn_timer"
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(Status::WrongKind, text).about(timer))
 }

@@ -1,7 +1,8 @@
 //! Puts a new timer into a queue, whole or not at all.
 
-use super::queue::Queue;
-use super::task::{Action, Repeat, SHORT_INTERVAL, Spec, Task, flag};
+use super::extras::Repeat;
+use super::queue::{Queue, get_or_make};
+use super::task::{NewTimer, Task, When, flag};
 use crate::error::Result;
 use crate::hash::scramble;
 use crate::object::{self, Holder};
@@ -9,76 +10,88 @@ use crate::object::{self, Holder};
 /// 2^64 divided by the golden ratio. Its multiples cover a circle evenly, however many are taken.
 const GOLDEN_STEP: u64 = 0x9E37_79B9_7F4A_7C15;
 
+pub struct Started {
+    pub timer: u64,
+    pub deadline: u64,
+}
+
 impl Queue {
-    /// Returns the handle and the deadline. With a ticket, the target is already retained.
-    #[inline]
-    pub(super) fn start(&mut self, spec: &Spec, ticket: Option<u64>) -> Result<(u64, u64)> {
-        let index = self.wheel.vacancy()?;
-        let repeats = spec.interval != 0 && (spec.count != 0 || spec.interval > SHORT_INTERVAL);
-        let mut flags = u8::from(spec.catches_up) * flag::CATCHES_UP;
-        // The side arrays mean nothing until the flags are stored, so a failure changes nothing.
-        if repeats {
-            self.repeats.cover(index)?;
-            self.repeats[index] = Repeat { interval: spec.interval, calls_left: spec.count };
-            flags |= flag::REPEAT;
+    /// For a timer that fits in its slot, in a queue that has a free one and no listener to tell.
+    #[inline(always)]
+    pub(super) fn try_start_fast(&mut self, new: NewTimer) -> Option<u64> {
+        if new.spreads || new.retains_target || new.has_long_repeat() || new.has_cleanup_apart() {
+            return None;
         }
-        if spec.cleanup.is_some() {
-            self.cleanups.cover(index)?;
-            self.cleanups[index] = spec.cleanup;
-            flags |= flag::CLEANUP;
+        let deadline = new.first_call.counted_from(|| self.present());
+        let index = self.wheel.vacancy().filter(|_| deadline >= self.promised_wake)?;
+        if !new.target.is_null() {
+            self.targets.as_mut()?.add(index, new.target).ok()?;
         }
-        let callback = match spec.action {
-            Action::Call(callback) => Some(callback),
-            Action::Send(selector) => {
-                self.selectors.cover(index)?;
-                self.selectors[index] = Some(selector);
-                None
-            }
-        };
-        if ticket.is_some() || !spec.target.is_null() {
-            flags |= self.tie(index, spec, ticket)?;
-        }
-        let deadline = self.first_deadline(spec);
-        let key =
-            self.wheel.insert(deadline, Task::new(callback, spec.context, spec.interval, flags))?;
-        Ok((ticket.unwrap_or(self.salt.handle(key)), deadline))
+        self.note_delay(new.first_call, deadline);
+        Some(self.salt.handle(self.wheel.fill_vacancy(deadline, Task::new(new).0)))
     }
 
-    /// Records the ticket and the target, all or nothing, and returns their flags.
-    fn tie(&mut self, index: u32, spec: &Spec, ticket: Option<u64>) -> Result<u8> {
-        let mut flags = 0;
-        if ticket.is_some() {
-            self.tickets.cover(index)?;
-            self.ticket_holders.try_reserve(1)?;
+    /// Does all that can fail, and returns the slot. `finish_start` must follow. With a ticket, the
+    /// target is already retained.
+    pub(super) fn prepare_start(&mut self, new: &NewTimer, has_ticket: bool) -> Result<u32> {
+        let index = self.wheel.make_vacancy()?;
+        if new.has_long_repeat() {
+            get_or_make(&mut self.extras)?.repeats.cover(index)?;
         }
-        if !spec.target.is_null() {
-            self.targets.prepare(index, spec.target)?;
-            if !object::log_death(spec.target) {
-                return Err(object::stale(spec.target));
-            }
-            if spec.retains_target && ticket.is_none() {
-                object::hold(spec.target, Holder::Timer)?;
-            }
-            self.targets.add(index, spec.target);
-            flags |= flag::TARGET | (u8::from(spec.retains_target) * flag::RETAINS);
+        if new.has_cleanup_apart() {
+            get_or_make(&mut self.extras)?.cleanups.cover(index)?;
+        }
+        if has_ticket {
+            get_or_make(&mut self.extras)?.tickets.prepare(index)?;
+        }
+        if !new.target.is_null() {
+            get_or_make(&mut self.targets)?.add(index, new.target)?;
+        }
+        if new.retains_target && !has_ticket {
+            let held = object::hold(new.target, Holder::Timer);
+            held.inspect_err(|_| self.targets().remove(index, new.target))?;
+        }
+        Ok(index)
+    }
+
+    pub(super) fn finish_start(
+        &mut self,
+        index: u32,
+        new: NewTimer,
+        ticket: Option<u64>,
+    ) -> Started {
+        let deadline = self.first_deadline(&new);
+        if new.has_long_repeat() {
+            self.extras().repeats[index] = Repeat { interval: new.interval, calls_left: new.count };
+        }
+        let (mut task, cleanup_apart) = Task::new(new);
+        if cleanup_apart.is_some() {
+            self.extras().cleanups[index] = cleanup_apart;
         }
         if let Some(ticket) = ticket {
-            self.tickets[index] = ticket;
-            self.ticket_holders.insert(ticket, index);
-            flags |= flag::TICKET;
+            self.extras().tickets.insert(index, ticket);
+            task.set(flag::TICKET, true);
         }
-        Ok(flags)
+        let key = self.wheel.fill_vacancy(deadline, task);
+        Started { timer: ticket.unwrap_or(self.salt.handle(key)), deadline }
+    }
+
+    fn first_deadline(&mut self, new: &NewTimer) -> u64 {
+        let mut deadline = new.first_call.counted_from(|| self.present());
+        if new.spreads {
+            self.spread_phase = self.spread_phase.wrapping_add(GOLDEN_STEP);
+            let offset = (u128::from(self.spread_phase) * u128::from(new.interval)) >> 64;
+            deadline = deadline.saturating_add(offset as u64);
+        }
+        self.note_delay(new.first_call, deadline);
+        deadline
     }
 
     #[inline(always)]
-    fn first_deadline(&mut self, spec: &Spec) -> u64 {
-        let mut deadline = self.deadline(spec.first_call);
-        if spec.spreads {
-            self.spread_phase = self.spread_phase.wrapping_add(GOLDEN_STEP);
-            let offset = (u128::from(self.spread_phase) * u128::from(spec.interval)) >> 64;
-            deadline = deadline.saturating_add(offset as u64);
+    fn note_delay(&mut self, first_call: When, deadline: u64) {
+        if deadline < self.first_delayed && matches!(first_call, When::After(1..)) {
+            self.first_delayed = deadline;
         }
-        deadline
     }
 
     pub fn set_seed(&mut self, seed: u64) {

@@ -1,196 +1,199 @@
 //! Which timers belong to which target.
+//!
+//! The queue watches each target, and the watch's note is the target's newest timer. From there a
+//! doubly linked list runs through the rest, and both of its ends lead back to the watch. So a
+//! timer leaves its list without anything being looked up.
 
 use std::hash::BuildHasherDefault;
 
 use hashbrown::HashMap;
 
+use super::task::Tasks;
 use crate::error::Result;
-use crate::fallible::try_collect;
 use crate::hash::NumberHasher;
-use crate::object::{self, Deaths, Died, Ref};
+use crate::object::watch::{DeathListener, WatchId, Watches};
+use crate::object::{self, Ref};
 use crate::paged::Paged;
-use crate::sys;
 use crate::wheel::PAGE;
 
-/// The map is split so that growing it never stalls one start for long.
-const SHARDS: usize = 256;
-
-/// A circular list of timers in the order of their starts, known by its first.
-pub type Ring = Option<u32>;
-
+/// A timer's index or, with `WATCH` set, the watch at the end of the list.
 #[derive(Clone, Copy, Default)]
-struct Link {
-    target: Ref,
-    previous: u32,
-    next: u32,
+struct Neighbour(u32);
+
+impl Neighbour {
+    const WATCH: u32 = 1 << 31;
+
+    fn end(watch: WatchId) -> Self {
+        Self(watch.0 | Self::WATCH)
+    }
+
+    #[inline(always)]
+    fn timer(self) -> std::result::Result<u32, WatchId> {
+        if self.0 & Self::WATCH == 0 { Ok(self.0) } else { Err(WatchId(self.0 & !Self::WATCH)) }
+    }
 }
 
-type Shard = HashMap<Ref, u32, BuildHasherDefault<NumberHasher>>;
+#[derive(Clone, Copy, Default)]
+struct Links {
+    older: Neighbour,
+    newer: Neighbour,
+}
+
+/// Timers that have left their target's list and wait for their cleanups, linked through `newer`.
+#[derive(Default)]
+pub struct Ended {
+    first: Option<u32>,
+    last: u32,
+}
 
 #[derive(Default)]
 pub struct Targets {
-    /// How many targets have timers.
-    len: usize,
-    deaths: Deaths,
-    /// Each target's ring. Empty until the first target.
-    shards: Vec<Shard>,
-    /// A bit for each shard that may have targets, so that checking a few targets is quick.
-    shards_used: [u64; SHARDS / 64],
-    links: Links,
-}
-
-#[derive(Default)]
-struct Links(Paged<Link, PAGE>);
-
-fn shard_of(target: Ref) -> usize {
-    target.index() as usize % SHARDS
+    watches: Watches,
+    links: Paged<Links, PAGE>,
+    /// A dead target can no longer be asked for its watch. If the host names one, the deaths up to
+    /// `indexed_deaths` are entered here, so that it takes no search of them all.
+    dead: HashMap<Ref, WatchId, BuildHasherDefault<NumberHasher>>,
+    indexed_deaths: u64,
 }
 
 impl Targets {
-    /// Makes room for `add`. It must come before the target is watched.
-    pub fn prepare(&mut self, index: u32, target: Ref) -> Result<()> {
-        if self.shards.is_empty() {
-            self.shards = try_collect((0..SHARDS).map(|_| Shard::default()))?;
-        }
-        if self.len == 0 {
-            self.deaths = Deaths::default();
-        }
-        self.shards[shard_of(target)].try_reserve(1)?;
-        self.links.0.cover(index)
-    }
-
-    pub fn add(&mut self, index: u32, target: Ref) {
-        self.links.0[index] = Link { target, previous: index, next: index };
-        self.shards_used[shard_of(target) / 64] |= 1 << (shard_of(target) % 64);
-        match *self.shards[shard_of(target)].entry(target).or_insert(index) {
-            first if first == index => self.len += 1,
-            first => _ = self.links.join(Some(first), index),
-        }
+    /// Makes `index` the target's newest timer. It fails if the target is dead.
+    #[inline(always)]
+    pub fn add(&mut self, index: u32, target: Ref) -> Result<()> {
+        self.links.cover(index)?;
+        let (watch, older) = match self.watches.find(target) {
+            Some(watch) if object::is_alive(target) => {
+                let newest = std::mem::replace(&mut self.watches[watch], index);
+                self.links[newest].newer = Neighbour(index);
+                (watch, Neighbour(newest))
+            }
+            _ => self.watches.begin(target, index).map(|watch| (watch, Neighbour::end(watch)))?,
+        };
+        self.links[index] = Links { older, newer: Neighbour::end(watch) };
+        Ok(())
     }
 
     #[inline]
-    pub fn target_of(&self, index: u32) -> Ref {
-        self.links.0[index].target
+    pub fn remove(&mut self, index: u32, target: Ref) {
+        let Links { older, newer } = self.links[index];
+        match (older.timer(), newer.timer()) {
+            (Err(watch), Err(_)) => return self.end_watch(target, watch),
+            (Ok(older), Err(watch)) => self.watches[watch] = older,
+            (_, Ok(newer)) => self.links[newer].older = older,
+        }
+        if let Ok(older) = older.timer() {
+            self.links[older].newer = newer;
+        }
     }
 
+    fn end_watch(&mut self, target: Ref, watch: WatchId) {
+        self.watches.end(target, watch);
+        if !self.dead.is_empty() && self.dead.remove(&target).is_some() && self.dead.is_empty() {
+            self.dead = HashMap::default();
+        }
+    }
+
+    /// Asks for what `remove` reads first.
     #[inline(always)]
-    pub fn prefetch_link(&self, index: u32) {
-        self.links.0.get(index).inspect(|&link| sys::prefetch(link));
+    pub fn prefetch_links(&self, index: u32) {
+        self.links.prefetch(index);
     }
 
+    /// Asks for the rest of what `remove` touches, once the links have arrived.
     #[inline(always)]
-    pub fn prefetch_target(&self, index: u32) {
-        self.links.0.get(index).inspect(|link| object::prefetch(link.target));
+    pub fn prefetch_neighbours(&self, index: u32, target: Ref) {
+        let Some(&Links { older, newer }) = self.links.get(index) else { return };
+        older
+            .timer()
+            .map_or_else(|_| object::watch::prefetch(target), |older| self.links.prefetch(older));
+        newer.timer().map_or_else(
+            |watch| self.watches.prefetch_note(watch),
+            |newer| self.links.prefetch(newer),
+        );
     }
 
-    pub fn remove(&mut self, index: u32) {
-        let target = self.target_of(index);
-        let shard = &mut self.shards[shard_of(target)];
-        match (self.links.cut(index), shard.get_mut(&target)) {
-            (Some(next), Some(first)) if *first == index => *first = next,
-            (Some(_), _) => {}
-            (None, _) => self.len -= usize::from(shard.remove(&target).is_some()),
+    /// The newest timer of a target that is alive or dead.
+    pub fn newest(&mut self, target: Ref, tasks: &Tasks) -> Option<u32> {
+        let Self { watches, dead, indexed_deaths, .. } = self;
+        let target_of = |watch| tasks.payload(watches[watch]).target();
+        // For a dead target, `find` may answer for the next object in its slot.
+        let waiting = watches.find(target).filter(|&watch| target_of(watch) == target);
+        if waiting.is_some() || object::is_alive(target) {
+            return waiting.map(|watch| watches[watch]);
         }
-    }
-
-    pub fn ring(&self, target: Ref) -> Ring {
-        self.shards.get(shard_of(target))?.get(&target).copied()
-    }
-
-    /// The timer after `index` in `ring`, unless it is the last.
-    pub fn after(&self, ring: Ring, index: u32) -> Option<u32> {
-        Some(self.links.0[index].next).filter(|&next| Some(next) != ring)
-    }
-
-    /// Forgets the target, and leaves its ring to the caller.
-    pub fn detach(&mut self, target: Ref) -> Ring {
-        let ring = self.shards.get_mut(shard_of(target))?.remove(&target)?;
-        self.len -= 1;
-        Some(ring)
-    }
-
-    /// Takes one timer out of a detached ring.
-    pub fn take_from(&mut self, ring: &mut Ring, index: u32) {
-        let next = self.links.cut(index);
-        if *ring == Some(index) {
-            *ring = next;
+        while dead.try_reserve(1).is_ok()
+            && let Some(watch) = watches.deaths_from(indexed_deaths).next()
+        {
+            dead.insert(target_of(watch), watch);
         }
+        // Whatever there was no memory to index is searched.
+        let search =
+            || watches.deaths_from(&mut { *indexed_deaths }).find(|&it| target_of(it) == target);
+        dead.get(&target).copied().or_else(search).map(|watch| watches[watch])
     }
 
+    /// The target's timer that was started just before this one.
+    pub fn older(&self, index: u32) -> Option<u32> {
+        self.links[index].older.timer().ok()
+    }
+
+    pub fn newer(&self, index: u32) -> Option<u32> {
+        self.links[index].newer.timer().ok()
+    }
+
+    pub fn oldest(&mut self, target: Ref, tasks: &Tasks) -> Option<u32> {
+        std::iter::successors(self.newest(target, tasks), |&index| self.older(index)).last()
+    }
+
+    /// False if no target has died.
     #[inline(always)]
-    pub fn may_have_dead(&self) -> bool {
-        self.len > 0 && self.deaths.any()
+    pub fn may_have_deaths(&self) -> bool {
+        self.watches.may_have_deaths()
     }
 
-    /// Detaches the targets that have died, as one ring.
-    pub fn detach_dead(&mut self) -> Ring {
-        let mut doomed = None;
-        // Bounded, since other threads may go on adding to the log.
-        let worth_listing = self.len;
-        for _ in 0..worth_listing {
-            match self.deaths.next(worth_listing) {
-                None => break,
-                Some(Died::One(target)) => {
-                    if let Some(ring) = self.detach(target) {
-                        doomed = self.links.join(doomed, ring);
-                    }
-                }
-                Some(Died::Many) => return self.detach_all_dead(doomed),
-            }
+    /// The newest timer of a dead target. `None` is final only once `may_have_deaths` is false.
+    pub fn next_orphan(&mut self) -> Option<u32> {
+        self.watches.first_death().map(|watch| self.watches[watch])
+    }
+
+    /// # Safety
+    /// `listener` must stay where it is for as long as any timer has a target.
+    pub unsafe fn set_listener(&mut self, listener: &(dyn DeathListener + 'static)) {
+        // SAFETY: the caller's promise.
+        unsafe { self.watches.set_listener(listener) }
+    }
+
+    /// For a timer that has been removed.
+    pub fn push_front(&mut self, ended: &mut Ended, index: u32) {
+        match ended.first.replace(index) {
+            Some(next) => self.links[index].newer = Neighbour(next),
+            None => ended.last = index,
         }
-        doomed
     }
 
-    fn detach_all_dead(&mut self, mut doomed: Ring) -> Ring {
-        for (shards, used) in self.shards.chunks_mut(64).zip(&mut self.shards_used) {
-            let mut unvisited = std::mem::take(used);
-            while unvisited != 0 {
-                let bit = unvisited.trailing_zeros() as usize;
-                unvisited &= unvisited - 1;
-                for (_, ring) in shards[bit].extract_if(|&target, _| !object::is_alive(target)) {
-                    doomed = self.links.join(doomed, ring);
-                    self.len -= 1;
-                }
-                *used |= u64::from(!shards[bit].is_empty()) << bit;
-            }
+    pub fn append(&mut self, ended: &mut Ended, more: Ended) {
+        let Some(next) = more.first else { return };
+        match ended.first {
+            Some(_) => self.links[ended.last].newer = Neighbour(next),
+            None => ended.first = Some(next),
         }
-        doomed
+        ended.last = more.last;
     }
 
-    pub fn shrink(&mut self, keep_page: impl FnMut(usize) -> bool) {
-        self.links.0.retain_pages(keep_page);
-        for shard in &mut self.shards {
-            let mut smaller = Shard::default();
-            if smaller.try_reserve(shard.len()).is_ok() {
-                shard.drain().for_each(|(target, ring)| _ = smaller.insert(target, ring));
-                *shard = smaller;
-            }
+    pub fn pop_front(&mut self, ended: &mut Ended) -> Option<u32> {
+        let index = ended.first?;
+        ended.first = (index != ended.last).then(|| self.links[index].newer.0);
+        Some(index)
+    }
+
+    pub fn shrink(&mut self, has_page: impl Fn(usize) -> bool) {
+        self.links.retain_pages(has_page);
+        if self.watches.is_empty() {
+            (self.watches, self.indexed_deaths) = Default::default();
         }
     }
 
     pub fn bytes(&self) -> usize {
-        let shards = self.shards.iter().map(|shard| shard.allocation_size() + size_of::<Shard>());
-        self.links.0.bytes() + shards.sum::<usize>()
-    }
-}
-
-impl Links {
-    /// Puts the ring that starts at `second` behind `ring`.
-    fn join(&mut self, ring: Ring, second: u32) -> Ring {
-        let Some(first) = ring else { return Some(second) };
-        let (first_last, second_last) = (self.0[first].previous, self.0[second].previous);
-        self.0[first_last].next = second;
-        self.0[second].previous = first_last;
-        self.0[second_last].next = first;
-        self.0[first].previous = second_last;
-        ring
-    }
-
-    /// Takes a timer out of its ring, and returns the one after it unless it was alone.
-    fn cut(&mut self, index: u32) -> Option<u32> {
-        let Link { previous, next, .. } = self.0[index];
-        self.0[previous].next = next;
-        self.0[next].previous = previous;
-        (next != index).then_some(next)
+        size_of::<Self>() + self.watches.bytes() + self.links.bytes() + self.dead.allocation_size()
     }
 }

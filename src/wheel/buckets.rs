@@ -1,272 +1,177 @@
-//! The rings of buckets: which bucket a deadline belongs in, and which is the earliest.
-//!
-//! The fine ring has a bucket for each tick and reaches at least 137 s, so most timers are filed
-//! once. Each coarse ring has 64 buckets, and each of those spans half the ring below. So the
-//! bucket after the current one always fits below, and can move down a little at a time.
+//! A large wheel keeps its timers in buckets, and empties those into the front a step at a time.
 
-use super::NEVER;
-use super::chunks::Chunks;
-use super::loose::Loose;
-use super::slots::LOOSE;
+use super::chunks::ENTRIES;
+use super::front::Front;
+use super::rings::{LEVELS, Rings, tick};
+use super::scan::Shortlist;
+use super::slot::{NEVER, Payload, Place, STEP, Slot, State};
+use super::slots::Slots;
 use crate::error::Result;
 
-const FINE: usize = 4096;
-pub const LEVELS: usize = 6;
-const RING: usize = 64;
-/// Holds what a pass has put off until the next. It belongs to no ring.
-pub const ASIDE: u16 = (FINE + LEVELS * RING) as u16;
-const BUCKETS: usize = ASIDE as usize + 1;
+/// How many removals wait for each other.
+pub const REMOVAL_BATCH: usize = 64;
+/// How many slots are asked for before the first of them is read.
+const MOVE_BATCH: usize = 8 * ENTRIES;
 
-/// The capacity up to which a wheel's slots stay in the nearest caches.
-pub const SMALL: usize = 2048;
-
-/// A tick's length, as a power of two of nanoseconds: 1 s, 134 ms or 34 ms. Opening a bucket costs
-/// as much as several of its timers, so a small queue gets wide ones. Any narrower, and the ends
-/// of a minute's buckets would not stay in the cache.
-pub fn tick_bits_for(timers: usize) -> u32 {
-    match timers {
-        ..=SMALL => 30,
-        _ if timers <= 8 * SMALL => 27,
-        _ => 25,
-    }
+#[repr(C)]
+pub struct Bucketed {
+    pub front: Front,
+    pub rings: Rings,
+    pub shortlist: Shortlist,
+    /// The tick in which coarse buckets last moved down.
+    cascaded_at: u64,
+    /// A removal misses the cache three times, each miss waiting for the one before. A cancel pays
+    /// only for the first, and a batch overlaps the others. It must be completed before a bucket is
+    /// read.
+    leaving: [u32; REMOVAL_BATCH],
+    leaving_len: usize,
 }
 
-/// The width of a coarse level's buckets, as a power of two of ticks.
-const fn width_bits(level: usize) -> u32 {
-    11 + 5 * level as u32
-}
-
-/// What is known about a coarse bucket, whose span is too wide to say when it is due.
-#[derive(Clone, Copy, Default)]
-pub struct Summary {
-    /// No timer in the bucket is due before this.
-    pub bound: u64,
-    /// The timer that set `bound`. While it keeps that deadline, the bound is exact.
-    pub witness: u32,
-    pub len: u32,
-}
-
-pub struct Buckets {
-    /// The first tick of every ring. It never passes the clock or an occupied bucket.
-    pub cursor: u64,
-    pub tick_bits: u32,
-    /// No timer that is loose or in a ring is due before this.
-    pub floor: u64,
-    pub loose: Loose,
-    chunks: Chunks,
-    fine_words_occupied: u64,
-    levels_occupied: u8,
-    /// A bit for each bucket: the fine ring's words, then one word for each level, then `ASIDE`'s.
-    occupied: [u64; BUCKETS.div_ceil(64)],
-    ends: [u32; BUCKETS],
-    summaries: [Summary; LEVELS * RING],
-}
-
-impl Buckets {
-    pub fn new(now: u64, timers: usize) -> Self {
-        Self {
-            cursor: now >> tick_bits_for(timers),
-            tick_bits: tick_bits_for(timers),
-            floor: NEVER,
-            loose: Loose::new(timers),
-            chunks: Chunks::default(),
-            fine_words_occupied: 0,
-            levels_occupied: 0,
-            occupied: [0; _],
-            ends: [0; _],
-            summaries: [Summary::default(); _],
-        }
-    }
-
-    #[inline(always)]
-    pub fn tick(&self, time: u64) -> u64 {
-        time >> self.tick_bits
+impl Bucketed {
+    pub fn new(now: u64) -> Result<Self> {
+        Ok(Self {
+            front: Front::default(),
+            rings: Rings::new(now)?,
+            shortlist: Shortlist::default(),
+            cascaded_at: tick(now),
+            leaving: [0; _],
+            leaving_len: 0,
+        })
     }
 
     /// After this, no operation on up to `timers` timers needs memory.
     pub fn reserve(&mut self, timers: usize) -> Result<()> {
-        self.chunks.reserve(timers, BUCKETS)
+        self.rings.reserve(timers)?;
+        self.shortlist.reserve(timers)
     }
 
-    /// Empties every bucket, and keeps room for `timers` timers.
-    pub fn reset(&mut self, timers: usize) {
-        let mut chunks = std::mem::take(&mut self.chunks);
-        chunks.reset(timers, BUCKETS);
-        *self = Self { chunks, ..Self::new(self.cursor << self.tick_bits, timers) };
-    }
-
-    /// Lists a timer in the bucket for `deadline`, and gives the place and position for its slot.
+    /// Lists a timer that is listed nowhere, by the deadline in its slot.
     #[inline(always)]
-    pub fn file(&mut self, index: u32, deadline: u64) -> (u16, u32) {
-        self.floor = self.floor.min(deadline);
-        if self.loose.keeps(deadline) {
-            return (LOOSE, 0);
+    pub fn file<T: Payload>(&mut self, index: u32, slot: &mut Slot<T>) {
+        if slot.deadline == NEVER {
+            return slot.set_state(State::Loose);
         }
-        let tick = self.tick(deadline).max(self.cursor);
-        if tick - self.cursor >= FINE as u64 {
-            return self.file_far(index, deadline);
-        }
-        let bucket = tick as usize % FINE;
-        if self.ends[bucket] == 0 {
-            self.occupied[bucket / 64] |= 1 << (bucket % 64);
-            self.fine_words_occupied |= 1 << (bucket / 64);
-        }
-        (bucket as u16, self.chunks.push(&mut self.ends[bucket], index))
+        let (bucket, position) = self.rings.add(index, slot.deadline);
+        (slot.place, slot.position) = (Place::new(State::InBucket, bucket), position);
+    }
+
+    /// Takes a timer out of its bucket.
+    #[inline(always)]
+    pub fn unlist<T: Payload>(&mut self, slots: &mut Slots<T>, index: u32) {
+        let Slot { place, position, .. } = slots[index];
+        let moved = self.rings.remove(place.bucket(), position);
+        slots[moved].position = position;
+    }
+
+    /// For a timer in a bucket that has ended. True if `complete_removals` must follow.
+    #[inline(always)]
+    pub fn remove_later<T: Payload>(&mut self, index: u32, slot: &mut Slot<T>) -> bool {
+        slot.place = Place::new(State::Leaving, slot.place.bucket());
+        self.leaving[self.leaving_len % REMOVAL_BATCH] = index;
+        self.leaving_len += 1;
+        self.leaving_len == REMOVAL_BATCH
     }
 
     #[inline(never)]
-    fn file_far(&mut self, index: u32, deadline: u64) -> (u16, u32) {
-        let number = |tick: u64, level| tick >> width_bits(level);
-        let tick = self.tick(deadline);
-        let fits = |&level: &usize| number(tick, level) - number(self.cursor, level) < RING as u64;
-        let level = (0..LEVELS - 1).find(fits).unwrap_or(LEVELS - 1);
-        let coarse = level * RING + number(tick, level) as usize % RING;
-        let summary = &mut self.summaries[coarse];
-        if summary.len == 0 || deadline <= summary.bound {
-            (summary.bound, summary.witness) = (deadline, index);
+    pub fn complete_removals<T: Payload>(&mut self, slots: &mut Slots<T>) {
+        let len = std::mem::take(&mut self.leaving_len);
+        for &index in &self.leaving[..len] {
+            let Slot { place, position, .. } = slots[index];
+            if let Some(moving) = self.rings.prepare_removal(place.bucket(), position) {
+                slots.prefetch(moving);
+            }
         }
-        summary.len += 1;
-        self.levels_occupied |= 1 << level;
-        self.occupied[FINE / 64 + level] |= 1 << (coarse % RING);
-        ((FINE + coarse) as u16, self.chunks.push(&mut self.ends[FINE + coarse], index))
-    }
-
-    pub fn put_aside(&mut self, index: u32) -> (u16, u32) {
-        (ASIDE, self.chunks.push(&mut self.ends[usize::from(ASIDE)], index))
-    }
-
-    /// Returns the timer that is now at `position`; it is the removed one if that was the last.
-    #[inline(always)]
-    pub fn remove(&mut self, bucket: u16, position: u32) -> u32 {
-        let moved = self.chunks.swap_remove(&mut self.ends[usize::from(bucket)], position);
-        self.note_removal(bucket, 1);
-        moved
-    }
-
-    /// Takes up to a chunk of timers from a bucket that is not empty, newest first.
-    #[inline(always)]
-    pub fn take_some(&mut self, bucket: u16, mut each: impl FnMut(u32)) {
-        let mut taken = 0;
-        self.chunks.pop_chunk(&mut self.ends[usize::from(bucket)], |index| {
-            taken += 1;
-            each(index);
-        });
-        self.note_removal(bucket, taken);
-    }
-
-    /// Asks for the memory that removing the timer at `position` will touch. If the removals before
-    /// it are from other buckets, that includes the slot of the timer returned.
-    #[inline(always)]
-    pub fn prepare_removal(&self, bucket: u16, position: u32) -> Option<u32> {
-        self.chunks.prefetch(position);
-        self.chunks.last(*self.ends.get(usize::from(bucket))?)
-    }
-
-    #[inline(always)]
-    fn note_removal(&mut self, bucket: u16, count: u32) {
-        let bucket = usize::from(bucket);
-        if let Some(summary) = self.summaries.get_mut(bucket.wrapping_sub(FINE)) {
-            summary.len -= count;
+        for waiting in 0..len {
+            let index = self.leaving[waiting];
+            self.unlist(slots, index);
+            slots.give(index);
         }
-        if self.ends[bucket] == 0 {
-            let word = bucket / 64;
-            self.occupied[word] &= !(1 << (bucket % 64));
-            if self.occupied[word] == 0 {
-                match word.checked_sub(FINE / 64) {
-                    None => self.fine_words_occupied &= !(1 << word),
-                    Some(level) => self.levels_occupied &= !(1 << level),
-                }
+    }
+
+    /// Takes about `most` timers out of a bucket, and returns the work done.
+    pub fn empty_some<T: Payload>(
+        &mut self,
+        slots: &mut Slots<T>,
+        bucket: u16,
+        most: usize,
+    ) -> Result<usize> {
+        // Timers due before `end` go to the front. The others have been moved later, or belong one
+        // ring down.
+        let end = if self.rings.can_move_down(bucket) { 0 } else { self.rings.end_time(bucket) };
+        let (mut taken, mut room) = (0, Ok(()));
+        while taken < most && !self.rings.is_empty(bucket) {
+            room = if end == 0 { Ok(()) } else { self.front.reserve(MOVE_BATCH) };
+            if room.is_err() {
+                break;
+            }
+            taken += self.move_batch(slots, bucket, end, most - taken);
+        }
+        self.front.seal();
+        room.map(|()| taken + self.front.purge(taken, |entry| slots.is_current(entry)))
+    }
+
+    #[inline(always)]
+    fn move_batch<T: Payload>(
+        &mut self,
+        slots: &mut Slots<T>,
+        bucket: u16,
+        end: u64,
+        most: usize,
+    ) -> usize {
+        let (mut batch, mut len) = ([0; MOVE_BATCH], 0);
+        while len < most && len + ENTRIES <= MOVE_BATCH && !self.rings.is_empty(bucket) {
+            self.rings.take_some(bucket, |index| {
+                slots.prefetch(index);
+                batch[len] = index;
+                len += 1;
+            });
+        }
+        for &index in &batch[..len] {
+            let slot = &mut slots[index];
+            if slot.deadline < end {
+                slot.set_state(State::InFront);
+                self.front.gather(slot.entry(index));
+            } else {
+                self.file(index, slot);
+            }
+        }
+        len
+    }
+
+    /// Whether `cascade` has work to do at `now`.
+    #[inline(always)]
+    pub fn must_cascade(&self, now: u64) -> bool {
+        self.rings.has_coarse() && tick(now) != self.cascaded_at
+    }
+
+    /// Ends a pass. It moves down a share of each coarse bucket that is coming up, so that none has
+    /// to move all at once when its first timer is due.
+    #[inline(always)]
+    pub fn cascade<T: Payload>(&mut self, slots: &mut Slots<T>, now: u64) {
+        if self.must_cascade(now) {
+            self.move_shares_down(slots, tick(now));
+        }
+        self.cascaded_at = tick(now);
+    }
+
+    #[inline(never)]
+    fn move_shares_down<T: Payload>(&mut self, slots: &mut Slots<T>, now: u64) {
+        self.complete_removals(slots);
+        let (elapsed, mut allowance) = (now - self.cascaded_at, STEP);
+        for level in 0..LEVELS {
+            if let Some((summary, bucket)) = self.rings.earliest_coarse(level)
+                && self.rings.can_move_down(bucket)
+            {
+                let ticks_left = tick(summary.bound).saturating_sub(now).max(1);
+                let share = u64::from(summary.len).saturating_mul(2 * elapsed).div_ceil(ticks_left);
+                // Moving down needs no memory, so it cannot fail.
+                let moved = self.empty_some(slots, bucket, share.min(allowance as u64) as usize);
+                allowance = allowance.saturating_sub(moved.unwrap_or(0));
             }
         }
     }
 
-    #[inline(always)]
-    pub fn is_empty(&self, bucket: u16) -> bool {
-        self.ends[usize::from(bucket)] == 0
-    }
-
-    #[inline(always)]
-    pub fn has_coarse(&self) -> bool {
-        self.levels_occupied != 0
-    }
-
-    /// `None` for a fine bucket.
-    #[inline(always)]
-    pub fn summary(&self, bucket: u16) -> Option<Summary> {
-        self.summaries.get(usize::from(bucket).wrapping_sub(FINE)).copied()
-    }
-
-    /// A time before which no timer is due, and the place that may hold the earliest: a bucket, or
-    /// `LOOSE`.
-    #[inline(always)]
-    pub fn earliest(&self) -> (u64, u16) {
-        let loose = (self.loose.floor, LOOSE);
-        let near = self.earliest_fine().map_or(loose, |fine| fine.min(loose));
-        if !self.has_coarse() {
-            return near;
-        }
-        let coarse = (0..LEVELS).filter_map(|level| self.earliest_coarse(level));
-        coarse.map(|(summary, bucket)| (summary.bound, bucket)).fold(near, Ord::min)
-    }
-
-    #[inline(always)]
-    fn earliest_fine(&self) -> Option<(u64, u16)> {
-        let start = self.cursor as usize % FINE;
-        let rest_of_word = self.occupied[start / 64] >> (start % 64);
-        let bucket = if rest_of_word != 0 {
-            start + rest_of_word.trailing_zeros() as usize
-        } else {
-            let word = first_set_from(self.fine_words_occupied, start / 64 + 1)?;
-            word * 64 + self.occupied[word].trailing_zeros() as usize
-        };
-        // The cursor's bucket also takes the timers that were overdue when they were filed.
-        let bound =
-            if bucket == start { 0 } else { self.fine_tick(bucket as u16) << self.tick_bits };
-        Some((bound, bucket as u16))
-    }
-
-    pub fn earliest_coarse(&self, level: usize) -> Option<(Summary, u16)> {
-        let start = (self.cursor >> width_bits(level)) as usize;
-        let coarse = level * RING + first_set_from(self.occupied[FINE / 64 + level], start)?;
-        Some((self.summaries[coarse], (FINE + coarse) as u16))
-    }
-
-    #[inline(always)]
-    fn fine_tick(&self, bucket: u16) -> u64 {
-        self.cursor + u64::from(bucket).wrapping_sub(self.cursor) % FINE as u64
-    }
-
-    /// The time just after an occupied bucket's span.
-    #[inline(always)]
-    pub fn end_time(&self, bucket: u16) -> u64 {
-        let last_tick = match self.summary(bucket) {
-            None => self.fine_tick(bucket),
-            Some(summary) => self.tick(summary.bound) | ((1 << width_of(bucket)) - 1),
-        };
-        (last_tick + 1).saturating_mul(1 << self.tick_bits)
-    }
-
-    /// Whether this is a coarse bucket whose whole span the ring below can take.
-    #[inline(always)]
-    pub fn can_move_down(&self, bucket: u16) -> bool {
-        self.summary(bucket).is_some_and(|summary| {
-            let width = width_of(bucket);
-            self.tick(summary.bound) >> width <= (self.cursor >> width) + 1
-        })
-    }
-
     pub fn bytes(&self) -> usize {
-        self.chunks.bytes()
+        size_of::<Self>() + self.front.bytes() + self.rings.bytes() + self.shortlist.bytes()
     }
-}
-
-fn width_of(coarse_bucket: u16) -> u32 {
-    width_bits((usize::from(coarse_bucket) - FINE) / RING)
-}
-
-/// The first set bit at or after `start`, going round.
-#[inline(always)]
-fn first_set_from(bits: u64, start: usize) -> Option<usize> {
-    let distance = bits.rotate_right(start as u32 % 64).trailing_zeros() as usize;
-    (bits != 0).then_some((start + distance) % 64)
 }

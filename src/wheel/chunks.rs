@@ -6,7 +6,6 @@
 
 use crate::error::Result;
 use crate::paged::Paged;
-use crate::sys::prefetch;
 
 const CHUNK: u32 = 16;
 /// The entries of one chunk.
@@ -25,7 +24,7 @@ impl Chunks {
     pub fn reserve(&mut self, entries: usize, lists: usize) -> Result<()> {
         while self.words.capacity() < words_needed(entries, lists) {
             let page = self.words.capacity() / PAGE;
-            self.words.make_page(page, |_| 0)?;
+            self.words.extend_page(page, PAGE, |_| 0)?;
             self.free_page(page);
         }
         Ok(())
@@ -81,7 +80,7 @@ impl Chunks {
         let len = (*end - start) as usize;
         *end = self.free_chunk(start);
         self.prefetch(end.wrapping_sub(1));
-        let page = self.words.page(start as usize / PAGE).expect("a listed chunk has a page");
+        let page = self.words.page(start as usize / PAGE);
         page[start as usize % PAGE..][1..len].iter().rev().copied().for_each(each);
     }
 
@@ -92,9 +91,7 @@ impl Chunks {
 
     #[inline(always)]
     pub fn prefetch(&self, position: u32) {
-        if let Some(word) = self.words.get(position) {
-            prefetch(word);
-        }
+        self.words.prefetch(position);
     }
 
     pub fn bytes(&self) -> usize {
@@ -102,6 +99,8 @@ impl Chunks {
     }
 }
 
+/// At worst each list ends with a chunk that has one entry.
 fn words_needed(entries: usize, lists: usize) -> usize {
-    (entries / ENTRIES + entries.min(lists)) * CHUNK as usize
+    let last_chunks = entries.min(lists);
+    ((entries - last_chunks) / ENTRIES + last_chunks) * CHUNK as usize
 }

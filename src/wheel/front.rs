@@ -1,145 +1,59 @@
-//! The timers that have left their buckets, in exact order: sorted runs, merged by a heap.
+//! The timers that are about to be due, in exact order.
 //!
-//! Usually there is one run, and taking from it is a pop. A huge bucket becomes many runs, so that
-//! no step has to sort all of it. Entries are never searched for: a cancelled one stays until it
-//! reaches the top, where the wheel sees that it is outdated.
+//! An entry is never searched for. When its timer is moved or removed, it stays as an outdated
+//! entry until it comes first.
 
-use std::cmp::{Ordering, Reverse, min_by_key};
+use std::cmp::{Reverse, min_by_key};
 use std::collections::BinaryHeap;
 use std::mem;
 
-use super::NEVER;
+use super::runs::Runs;
+use super::slot::{Entry, NEVER, STEP};
 use super::sort::sort_latest_first;
 use crate::error::Result;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Entry {
-    pub deadline: u64,
-    pub sequence: u64,
-    pub index: u32,
-}
-
-struct Run {
-    earliest: Entry,
-    /// Sorted with the latest first.
-    rest: Vec<Entry>,
-}
-
-/// The empty run, which comes after all others.
-impl Default for Run {
-    fn default() -> Self {
-        Self { earliest: Entry { deadline: NEVER, sequence: 0, index: 0 }, rest: Vec::new() }
-    }
-}
-
-impl Ord for Run {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.earliest.cmp(&other.earliest)
-    }
-}
-
-impl PartialOrd for Run {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for Run {
-    fn eq(&self, other: &Self) -> bool {
-        self.earliest == other.earliest
-    }
-}
-
-impl Eq for Run {}
+/// Up to this many entries become runs of one each, which need no memory of their own.
+const FEW: usize = 4;
+/// How many outdated entries there may be beyond one for each timer.
+const OUTDATED_ALLOWANCE: usize = 1024;
 
 #[derive(Default)]
 pub struct Front {
-    /// The run with the earliest entry. It is empty only if there is no other.
-    leader: Run,
-    others: BinaryHeap<Reverse<Run>>,
+    pub runs: Runs,
+    /// The timers that have an entry here which is not outdated.
+    pub timers: usize,
+    /// Due timers that must wait for the next pass. They are kept apart so that they do not hide
+    /// the due timers behind them.
+    held: BinaryHeap<Reverse<Entry>>,
+    /// Whether that next pass has begun, so that `held` must first go back into the runs.
+    pub must_release: bool,
     /// What is being gathered for the next run.
     gathered: Vec<Entry>,
-    /// Room to sort in. Finished runs leave their memory here and above, since one large `malloc`
-    /// can stall for a millisecond to tidy up after the host's small blocks.
+    /// Room to sort in. Finished runs leave their memory here and in `gathered`, since one large
+    /// `malloc` can stall for a millisecond to tidy up after the host's small blocks.
     spare: Vec<Entry>,
-    /// Outdated entries included.
-    len: usize,
 }
 
-/// Up to this many entries become runs of one each, which need no memory of their own.
-const FEW: usize = 4;
-
 impl Front {
+    /// No timer in the front is due before this.
     #[inline(always)]
-    pub fn len(&self) -> usize {
-        self.len
+    pub fn floor(&self) -> u64 {
+        let deadline = |entry: Option<&Entry>| entry.map_or(NEVER, |entry| entry.deadline);
+        deadline(self.runs.first()).min(deadline(self.first_held()))
     }
 
-    /// `NEVER` if the front is empty.
-    #[inline(always)]
-    pub fn earliest(&self) -> u64 {
-        self.leader.earliest.deadline
-    }
-
-    /// Its deadline is `NEVER` if the front is empty.
-    #[inline(always)]
-    pub fn first(&self) -> Entry {
-        self.leader.earliest
-    }
-
-    #[inline(always)]
-    pub fn top(&self) -> Option<Entry> {
-        Some(self.leader.earliest).filter(|entry| entry.deadline != NEVER)
-    }
-
-    /// The entry that will probably be on top after `distance` more pops.
-    #[inline(always)]
-    pub fn upcoming(&self, distance: usize) -> Option<&Entry> {
-        self.leader.rest.get(self.leader.rest.len().wrapping_sub(distance))
-    }
-
-    /// The front must not be empty.
+    /// Drops the first entry of the runs.
     #[inline(always)]
     pub fn pop(&mut self) {
-        self.len -= 1;
-        let Some(next) = self.leader.rest.pop() else { return self.retire_leader() };
-        self.leader.earliest = next;
-        if self.others.peek().is_some_and(|other| other.0.earliest < next) {
-            self.change_leader();
-        }
-    }
-
-    #[inline(never)]
-    fn change_leader(&mut self) {
-        if let Some(mut other) = self.others.peek_mut() {
-            mem::swap(&mut other.0, &mut self.leader);
-        }
-    }
-
-    #[inline(never)]
-    fn retire_leader(&mut self) {
-        let next = self.others.pop().map_or_else(Run::default, |run| run.0);
-        let finished = mem::replace(&mut self.leader, next).rest;
-        let smaller = min_by_key(&mut self.gathered, &mut self.spare, |list| list.capacity());
-        if finished.capacity() > smaller.capacity() {
-            *smaller = finished;
-        }
-    }
-
-    #[inline(always)]
-    fn add(&mut self, mut run: Run) {
-        if run < self.leader {
-            mem::swap(&mut run, &mut self.leader);
-        }
-        if run.earliest.deadline != NEVER {
-            self.others.push(Reverse(run));
+        if let Some(memory) = self.runs.pop() {
+            recycle(memory, &mut self.gathered, &mut self.spare);
         }
     }
 
     /// Makes room for `count` more calls of `gather`, and for the `seal` after them.
     #[inline(always)]
     pub fn reserve(&mut self, count: usize) -> Result<()> {
-        self.others.try_reserve(FEW)?;
+        self.runs.reserve(FEW)?;
         if self.gathered.capacity() == 0 {
             mem::swap(&mut self.gathered, &mut self.spare);
         }
@@ -148,40 +62,86 @@ impl Front {
 
     #[inline(always)]
     pub fn gather(&mut self, entry: Entry) {
+        self.timers += 1;
         self.gathered.push(entry);
     }
 
     /// Puts what was gathered in order.
-    #[inline(always)]
     pub fn seal(&mut self) {
-        self.len += self.gathered.len();
         if self.gathered.len() <= FEW {
-            while let Some(earliest) = self.gathered.pop() {
-                self.add(Run { earliest, rest: Vec::new() });
-            }
+            self.gathered.drain(..).for_each(|entry| self.runs.add(entry, Vec::new()));
             return;
         }
         sort_latest_first(&mut self.gathered, &mut self.spare);
         let mut rest = mem::take(&mut self.gathered);
         if let Some(earliest) = rest.pop() {
-            self.add(Run { earliest, rest });
+            self.runs.add(earliest, rest);
         }
     }
 
-    /// Every entry, in no order.
-    pub fn into_entries(self) -> impl Iterator<Item = Entry> {
-        let leader = self.top().map(|_| self.leader);
-        let runs = self.others.into_iter().map(|run| run.0).chain(leader);
-        runs.flat_map(|run| run.rest.into_iter().chain([run.earliest]))
+    /// Keeps the outdated entries in proportion, by looking at more of them than the `added` that
+    /// have just come. Returns how many it looked at.
+    pub fn purge(&mut self, added: usize, is_current: impl Fn(&Entry) -> bool) -> usize {
+        let mut seen = 0;
+        while seen < (4 * added).min(STEP)
+            && self.runs.entries() > 2 * self.timers + OUTDATED_ALLOWANCE
+        {
+            seen += self.runs.purge_next(&is_current);
+        }
+        seen
+    }
+
+    pub fn clear(&mut self) {
+        self.runs.clear().for_each(|memory| recycle(memory, &mut self.gathered, &mut self.spare));
+        self.held.clear();
+        (self.timers, self.must_release) = (0, false);
+    }
+
+    /// Moves the first entry of the runs out of this pass's way.
+    pub fn hold_first(&mut self) -> Result<()> {
+        self.held.try_reserve(1)?;
+        self.held.extend(self.runs.first().copied().map(Reverse));
+        self.pop();
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn first_held(&self) -> Option<&Entry> {
+        self.held.peek().map(|first| &first.0)
+    }
+
+    pub fn pop_held(&mut self) {
+        self.held.pop();
+        self.must_release &= !self.held.is_empty();
+    }
+
+    #[inline(always)]
+    pub fn begin_pass(&mut self) {
+        self.must_release = !self.held.is_empty();
+    }
+
+    /// Puts some held entries back into the runs, and returns how many.
+    pub fn release_some(&mut self) -> Result<usize> {
+        let count = self.held.len().min(STEP);
+        self.reserve(count)?;
+        self.gathered.extend((0..count).map_while(|_| self.held.pop()).map(|first| first.0));
+        self.must_release = !self.held.is_empty();
+        self.seal();
+        Ok(count)
     }
 
     pub fn bytes(&self) -> usize {
-        let lists = self.others.iter().map(|run| &run.0.rest).chain([
-            &self.leader.rest,
-            &self.gathered,
-            &self.spare,
-        ]);
-        lists.map(|list| list.capacity() * size_of::<Entry>()).sum::<usize>()
-            + self.others.capacity() * size_of::<Run>()
+        let entries = self.held.capacity() + self.gathered.capacity() + self.spare.capacity();
+        entries * size_of::<Entry>() + self.runs.bytes()
+    }
+}
+
+/// Keeps the two largest of the three lists.
+#[inline(never)]
+fn recycle(mut memory: Vec<Entry>, first: &mut Vec<Entry>, second: &mut Vec<Entry>) {
+    let smaller = min_by_key(first, second, |list| list.capacity());
+    if memory.capacity() > smaller.capacity() {
+        memory.clear();
+        *smaller = memory;
     }
 }

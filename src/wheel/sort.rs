@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 use std::mem;
 
-use super::front::Entry;
+use super::slot::Entry;
 
 const MAX_BINS: usize = 2048;
 /// Below this many entries, distributing them costs more than it saves.
@@ -14,7 +14,7 @@ const CROWDED: u16 = 32;
 
 #[inline(always)]
 fn key(entry: &Entry) -> Reverse<u128> {
-    Reverse(u128::from(entry.deadline) << 64 | u128::from(entry.sequence))
+    Reverse(u128::from(entry.deadline) << 64 | u128::from(entry.sequence.0))
 }
 
 /// `scratch` is empty before and after.
@@ -40,11 +40,11 @@ fn distribute(entries: &mut [Entry], scratch: &mut Vec<Entry>) -> bool {
     };
     let deadlines = bounds(|entry| entry.deadline);
     let is_burst = deadlines.0 == deadlines.1;
-    let (first, last) = if is_burst { bounds(|entry| entry.sequence) } else { deadlines };
+    let (first, last) = if is_burst { bounds(|entry| entry.sequence.0) } else { deadlines };
     let bins = (2 * entries.len()).next_power_of_two().min(MAX_BINS);
     let shift = (u64::BITS - (last - first).leading_zeros()).saturating_sub(bins.ilog2());
     let bin = |entry: &Entry| {
-        let position = if is_burst { entry.sequence } else { entry.deadline };
+        let position = if is_burst { entry.sequence.0 } else { entry.deadline };
         ((last - position) >> shift) as usize % MAX_BINS
     };
 

@@ -71,6 +71,7 @@ pub struct OwnedInbox {
     id: InboxId,
     /// The capacity of `deaths`, which can be read here without the lock.
     room: u32,
+    popped: u64,
 }
 
 impl OwnedInbox {
@@ -86,7 +87,7 @@ impl OwnedInbox {
         }
         let inbox = NonNull::from(Box::leak(inbox));
         place.store(inbox.as_ptr(), Release);
-        Ok(Self { inbox, id, room: 0 })
+        Ok(Self { inbox, id, room: 0, popped: 0 })
     }
 
     #[inline(always)]
@@ -114,6 +115,12 @@ impl OwnedInbox {
         Ok(())
     }
 
+    /// # Safety
+    /// `listener` must stay where it is until every watch has ended.
+    pub unsafe fn set_listener(&mut self, listener: &(dyn DeathListener + 'static)) {
+        lock(&self.get().contents).listener = Some(NonNull::from(listener));
+    }
+
     pub fn silenced(self) -> Self {
         lock(&self.get().contents).listener = None;
         self
@@ -130,9 +137,18 @@ impl OwnedInbox {
     }
 
     pub fn pop(&mut self) {
+        self.popped += 1;
         let mut contents = lock(&self.get().contents);
         contents.deaths.pop_front();
         self.get().has_deaths.store(!contents.deaths.is_empty(), Release);
+    }
+
+    pub fn popped(&self) -> u64 {
+        self.popped
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of::<Inbox>() + self.room as usize * size_of::<WatchId>()
     }
 }
 

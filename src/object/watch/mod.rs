@@ -18,8 +18,10 @@ mod watchers;
 
 use std::ops::{Index, IndexMut};
 
+pub use inbox::DeathListener;
 use inbox::OwnedInbox;
 pub(super) use watchers::announce_death;
+pub use watchers::prefetch;
 use watchers::{Site, Subscription};
 
 use super::lookup::stale;
@@ -98,6 +100,17 @@ impl Watches {
         }
     }
 
+    /// Has `listener` told whenever the inbox stops being empty. It needs a watch to have begun.
+    ///
+    /// # Safety
+    /// `listener` must stay where it is until every watch has ended.
+    pub unsafe fn set_listener(&mut self, listener: &(dyn DeathListener + 'static)) {
+        if let Some(inbox) = &mut self.inbox {
+            // SAFETY: the caller's promise.
+            unsafe { inbox.set_listener(listener) };
+        }
+    }
+
     /// Ends the watch that was begun for `object`, which may be dead by now.
     pub fn end(&mut self, object: Ref, watch: WatchId) {
         let (Some(inbox), Some(site)) = (&self.inbox, Site::of(object)) else { return };
@@ -132,6 +145,25 @@ impl Watches {
             self.free(watch);
         }
         None
+    }
+
+    /// The delivered watches from `cursor` on, which is moved past each. A cursor starts at 0.
+    pub fn deaths_from<'a>(&'a self, cursor: &'a mut u64) -> impl Iterator<Item = WatchId> + 'a {
+        let next = move || {
+            let inbox = self.inbox.as_ref()?;
+            *cursor = inbox.popped().max(*cursor);
+            inbox.death((*cursor - inbox.popped()) as usize).inspect(|_| *cursor += 1)
+        };
+        std::iter::from_fn(next).filter(|&watch| self[watch] != NONE)
+    }
+
+    #[inline(always)]
+    pub fn prefetch_note(&self, watch: WatchId) {
+        self.notes.prefetch(watch.0);
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.notes.bytes() + self.inbox.as_ref().map_or(0, OwnedInbox::bytes)
     }
 }
 

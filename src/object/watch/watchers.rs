@@ -166,3 +166,9 @@ pub fn announce_death(object: Ref) {
         unsafe { inbox::deliver(inbox, watch) };
     }
 }
+
+/// Asks for the memory that finding or ending a watch of the object will read.
+#[inline(always)]
+pub fn prefetch(object: Ref) {
+    Site::of(object).inspect(|site| crate::sys::prefetch(site.first));
+}

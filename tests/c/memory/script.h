@@ -45,6 +45,10 @@ static bool count_visit(void *context, tn_ref element) {
     return true;
 }
 
+static bool count_listed(void *context, const tn_timer_info *info) {
+    return count_visit(context, info->target);
+}
+
 static bool count_target(void *context, const void *target) {
     (void)target;
     return count_visit(context, TN_NULL);
@@ -197,6 +201,20 @@ static void use_timers(void) {
     TRY(tn_timers_reserve(queue, 1000) == TN_OK) {}
     TRY(tn_timer_start(queue, &spec)) {}
     world.accepted++;
+
+    tn_timer timer;
+    tn_timer_info info = {.size = sizeof info};
+    CHECK(tn_timers_cancel_target(queue, spec.target) == 1 && tn_timers_shrink(queue) == TN_OK);
+    spec.interval = spec.count = 0;
+    TRY((timer = tn_timer_start_with_payload(queue, &spec, &timer, sizeof timer))) {}
+    world.accepted++;
+    TRY(tn_timer_set_interval(queue, timer, TN_NEVER - 1)) {}
+    TRY(tn_timers_for_each(queue, spec.target, count_listed, NULL) == TN_OK) {}
+    tn_timer_restart_noreply(queue, timer, 1);
+    CHECK(tn_timers_delay_target(queue, spec.target, 1) == 1);
+    CHECK(tn_timer_get_info(queue, timer, &info) && info.remaining == 2);
+    CHECK(tn_timers_advance_stepwise(queue, info.deadline, 0, 0) == 1 && calls_were(2));
+    tn_timer_cancel_noreply(queue, timer);
 }
 
 static void use_scheduler(void) {

@@ -136,7 +136,25 @@ static void a_delay_counts_from_the_call_after_the_thread_was_blocked(void) {
     tn_release(queue);
 }
 
+static void a_clock_that_jumps_past_delays_gets_one_warning(void) {
+    while (tn_now() < 2 * SECOND) continue;
+    queue = tn_timers_create(0);
+    tn_timer_after(queue, MS, note_timer, "a");
+    CHECK(tn_timers_run(queue, TN_RUN_UNTIL_EMPTY) == TN_OK && took("a"));
+    CHECK_ERROR(TN_OK, "tn_timers_create_realtime");
+    tn_timer_after(queue, MS, note_timer, "b");
+    CHECK(tn_timers_run(queue, TN_RUN_UNTIL_EMPTY) == TN_OK && took("b"));
+    tn_release(queue);
+
+    tn_timer_spec absolute = spec_of(tn_now(), note_timer, "c");
+    absolute.flags = TN_TIMER_ABSOLUTE;
+    tn_timer_start(queue = tn_timers_create(0), &absolute);
+    CHECK(tn_timers_run(queue, TN_RUN_UNTIL_EMPTY) == TN_OK && took("c"));
+    tn_release(queue);
+}
+
 int main(void) {
+    RUN(a_clock_that_jumps_past_delays_gets_one_warning);
     RUN(the_loop_runs_until_it_is_empty);
     RUN(single_passes_wait_only_if_asked);
     RUN(a_stop_ends_one_run);

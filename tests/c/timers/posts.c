@@ -231,7 +231,32 @@ static void a_million_distant_timers_need_few_wakeups(void) {
     tn_release(queue);
 }
 
+static void pull_all(void) {
+    tn_due_timer due = {.size = sizeof due};
+    CHECK(tn_timers_begin_pull(queue, 0) == TN_OK);
+    while (tn_timers_pull(queue, &due)) due.callback(due.context, &due.event);
+}
+
+static void run_a_modal_loop(void *name) {
+    note(name);
+    pull_all();
+    CHECK(tn_timers_advance(queue, 0) == 0);
+    CHECK_ERROR(TN_ERROR_BUSY, "already advancing");
+    note(")");
+}
+
+static void a_function_posted_to_a_pulled_queue_may_pull_too(void) {
+    queue = tn_timers_create(0);
+    tn_timer_after(queue, 0, note_timer, "t");
+    tn_timers_post(queue, run_a_modal_loop, "(", NULL);
+    tn_timers_post(queue, note, "p", NULL);
+    pull_all();
+    CHECK(took("(pt)"));
+    tn_release(queue);
+}
+
 int main(void) {
+    RUN(a_function_posted_to_a_pulled_queue_may_pull_too);
     RUN(posts_come_first_and_their_own_posts_wait);
     RUN(a_reset_discards_posted_work_but_not_cancels);
     RUN(a_full_queue_refuses_and_keeps_nothing);

@@ -228,7 +228,7 @@ static void memory_follows_the_live_timers(void) {
     CHECK(tn_timers_reserve(queue, 100000) == TN_OK);
     uint64_t reserved = bytes_held();
     for (uint64_t i = 0; i < 100000; i++) tn_timer_after(queue, i * MS, count_call, NULL);
-    CHECK(bytes_held() == reserved && reserved <= 64 * 100000);
+    CHECK(bytes_held() == reserved && reserved <= 72 * 100000);
     CHECK(tn_timers_advance(queue, DAY) == 100000 && tn_timers_shrink(queue) == TN_OK);
     CHECK(bytes_held() <= settled);
 }

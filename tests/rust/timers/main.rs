@@ -80,11 +80,14 @@ fn some_target() -> tn_ref {
     world(|world| world.targets[place])
 }
 
+type Payload = [usize; 2];
+
 fn start(delay: u64, is_plain: bool) {
     let (queue, id, now) = world(|world| (world.queue, world.model.timers.len(), world.model.now));
     let sometimes = |one_in| !is_plain && below(one_in) == 0;
     let is_absolute = sometimes(4);
-    let spec = tn_timer_spec {
+    let has_payload = sometimes(2);
+    let mut spec = tn_timer_spec {
         size: size_of::<tn_timer_spec>() as u32,
         flags: (u32::from(is_absolute) * TN_TIMER_ABSOLUTE)
             | (u32::from(sometimes(8)) * TN_TIMER_CATCH_UP),
@@ -100,17 +103,33 @@ fn start(delay: u64, is_plain: bool) {
         context: without_provenance_mut(id),
         cleanup: sometimes(2).then_some(on_cleanup as _),
     };
-    // SAFETY: the callbacks take the id as their context.
-    let handle = unsafe { tn_timer_start(queue, &spec) };
+    if has_payload {
+        (spec.callback, spec.context) = (Some(on_timer_with_payload as _), std::ptr::null_mut());
+        spec.cleanup = spec.cleanup.map(|_| on_cleanup_with_payload as _);
+    }
+    let payload: Payload = [id, 0];
+    // SAFETY: the callbacks take the id, or the address of the payload, as their context.
+    let handle = unsafe {
+        match has_payload {
+            true => tn_timer_start_with_payload(
+                queue,
+                &spec,
+                payload.as_ptr().cast(),
+                size_of::<Payload>(),
+            ),
+            false => tn_timer_start(queue, &spec),
+        }
+    };
     let timer = Timer {
         handle,
         state: State::Ended,
         interval: spec.interval,
-        calls_left: spec.count,
+        calls_left: if spec.interval == 0 { 0 } else { spec.count },
         catches_up: spec.flags & TN_TIMER_CATCH_UP != 0,
         target: spec.target,
         has_cleanup: spec.cleanup.is_some(),
         cleanups: 0,
+        payload_calls: has_payload.then_some(0),
     };
     world(|world| {
         assert!(handle != 0 && world.handles.insert(handle));
@@ -129,7 +148,15 @@ fn agree<R: PartialEq + std::fmt::Debug>(
 
 fn act_on_timer(id: usize, timer: tn_timer) {
     let delay = some_delay();
-    match below(10) {
+    match below(16) {
+        10 | 11 => agree(|model| _ = model.cancel(id), |q| tn_timer_cancel_noreply(q, timer)),
+        12..15 => agree(
+            |model| _ = model.restart(id, delay),
+            |q| tn_timer_restart_noreply(q, timer, delay),
+        ),
+        15 => {
+            agree(|model| model.set_interval(id, delay), |q| tn_timer_set_interval(q, timer, delay))
+        }
         0..3 => agree(|model| model.cancel(id), |queue| tn_timer_cancel(queue, timer)),
         3 => {
             let at = world(|world| world.model.now).saturating_sub(below(3)).saturating_add(delay);
@@ -174,11 +201,33 @@ fn act_on_batch() {
     );
 }
 
+fn listing(queue: tn_ref, target: tn_ref) -> Vec<tn_timer> {
+    unsafe extern "C" fn note(list: *mut c_void, info: *const tn_timer_info) -> bool {
+        // SAFETY: both last for the call.
+        let (list, info) = unsafe { (&mut *list.cast::<Vec<tn_timer>>(), &*info) };
+        list.extend((!info.is_paused).then_some(info.timer));
+        true
+    }
+    let mut list = Vec::new();
+    // SAFETY: `note` takes the list as its context.
+    assert_eq!(
+        unsafe { tn_timers_for_each(queue, target, Some(note), (&raw mut list).cast()) },
+        TN_OK
+    );
+    list
+}
+
 fn act_on_target(target: tn_ref) {
     let pause_all = |model: &mut Model, paused| {
         model.timers_of(target).into_iter().filter(|&id| model.set_paused(id, paused)).count()
     };
-    match below(4) {
+    let delay = some_delay();
+    let delay_all = |model: &mut Model| {
+        model.timers_of(target).into_iter().filter(|&id| model.delay(id, delay)).count()
+    };
+    match below(6) {
+        4 => agree(delay_all, |queue| tn_timers_delay_target(queue, target, delay)),
+        5 => agree(|model| model.listing(target), |queue| listing(queue, target)),
         0 => agree(|model| model.end_target(target), |q| tn_timers_cancel_target(q, target)),
         1 => agree(|model| pause_all(model, true), |q| tn_timers_pause_target(q, target)),
         2 => agree(|model| pause_all(model, false), |q| tn_timers_resume_target(q, target)),
@@ -252,6 +301,28 @@ unsafe extern "C" fn on_cleanup(context: *mut c_void) {
     });
 }
 
+unsafe extern "C" fn on_timer_with_payload(payload: *mut c_void, event: *const tn_timer_event) {
+    // SAFETY: the payload lasts for the call, whatever that does to the queue.
+    unsafe {
+        let [id, calls] = *payload.cast::<Payload>();
+        assert_eq!(
+            world(|world| world.model.timers[id].payload_calls.replace(calls + 1)),
+            Some(calls)
+        );
+        on_timer(without_provenance_mut(id), event);
+        *payload.cast::<Payload>() = [id, calls + 1];
+    }
+}
+
+unsafe extern "C" fn on_cleanup_with_payload(payload: *mut c_void) {
+    // SAFETY: as above.
+    unsafe {
+        let [id, calls] = *payload.cast::<Payload>();
+        assert_eq!(world(|world| world.model.timers[id].payload_calls), Some(calls));
+        on_cleanup(without_provenance_mut(id));
+    }
+}
+
 fn pull_all(queue: tn_ref, now: u64) -> usize {
     assert_eq!(tn_timers_begin_pull(queue, now), TN_OK);
     // SAFETY: zero is valid for every field.
@@ -260,13 +331,8 @@ fn pull_all(queue: tn_ref, now: u64) -> usize {
     let mut calls = 0;
     // SAFETY: `due` has the size that it states.
     while unsafe { tn_timers_pull(queue, &mut due) } {
-        handle_call(
-            due.context.addr(),
-            due.event.timer,
-            due.event.target,
-            due.event.deadline,
-            due.event.missed,
-        );
+        // SAFETY: the pair is what the timer was started with.
+        unsafe { due.callback.unwrap()(due.context, &due.event) };
         calls += 1;
     }
     calls
@@ -355,6 +421,11 @@ proptest! {
     fn small_queues_follow_the_model(seed: u64, clock in clocks(), scale in 4..63u32) {
         run(seed, clock, scale, 0, 600);
     }
+
+    #[test]
+    fn tiny_queues_follow_the_model(seed: u64, clock in clocks(), scale in 4..63u32) {
+        run(seed, clock, scale, 0, 40);
+    }
 }
 
 proptest! {
@@ -362,5 +433,10 @@ proptest! {
     #[test]
     fn large_queues_follow_the_model(seed: u64, clock in clocks(), scale in 22..48u32) {
         run(seed, clock, scale, 40_000, 300);
+    }
+
+    #[test]
+    fn queues_that_grow_into_buckets_follow_the_model(seed: u64, clock in clocks(), scale in 22..48u32) {
+        run(seed, clock, scale, 2040 + seed as usize % 200, 1500);
     }
 }

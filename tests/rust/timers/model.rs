@@ -21,6 +21,8 @@ pub struct Timer {
     pub target: tn_ref,
     pub has_cleanup: bool,
     pub cleanups: u32,
+    /// A payload is the id and this count, which each call raises.
+    pub payload_calls: Option<usize>,
 }
 
 #[derive(Default)]
@@ -108,6 +110,32 @@ impl Model {
             _ => {}
         }
         self.is_pending(id)
+    }
+
+    pub fn set_interval(&mut self, id: usize, interval: u64) -> bool {
+        if self.is_pending(id) {
+            self.timers[id].interval = interval;
+        }
+        self.is_pending(id)
+    }
+
+    pub fn delay(&mut self, id: usize, delay: u64) -> bool {
+        match self.timers[id].state {
+            State::Waiting { deadline, order } => {
+                self.set(id, State::Waiting { deadline: deadline.saturating_add(delay), order })
+            }
+            State::Paused { left } => {
+                self.set(id, State::Paused { left: left.saturating_add(delay) })
+            }
+            State::InLastCall | State::Ended => {}
+        }
+        self.is_pending(id)
+    }
+
+    /// The handles of the target's scheduled timers, in the order of their calls.
+    pub fn listing(&self, target: tn_ref) -> Vec<tn_timer> {
+        let timers = self.waiting.iter().map(|&(.., id)| &self.timers[id]);
+        timers.filter(|timer| timer.target == target).map(|timer| timer.handle).collect()
     }
 
     pub fn timers_of(&self, target: tn_ref) -> Vec<usize> {

@@ -1,0 +1,308 @@
+//! Finding the earliest timer: to take it in a pass, or to say when it is due.
+
+use super::edit::Wheel;
+use super::front::Front;
+use super::order::Order;
+use super::scan;
+use super::slot::{Entry, NEVER, Payload, STEP, State};
+use crate::error::{Error, Result};
+
+/// A timer that a pass has taken. It is now parked.
+pub struct Due<T> {
+    pub payload: T,
+}
+
+pub enum Step<T> {
+    Due(T),
+    /// Work was done and more is needed; ask again.
+    Working,
+    Done,
+}
+
+/// What a search for the earliest timer is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Goal {
+    /// To take it, so it must come to the front.
+    Timer,
+    ExactTime,
+    /// A time that is not later will do, where the exact one would take a large sort.
+    RoughTime,
+}
+
+enum Found {
+    /// It is the first of the front's runs.
+    Timer(Entry),
+    Time(u64),
+    Nothing,
+    OutOfSteps,
+}
+
+impl<T: Payload> Wheel<T> {
+    /// The latest deadline that is due.
+    #[inline(always)]
+    pub fn due_by(&self) -> u64 {
+        self.now.min(NEVER - 1)
+    }
+
+    /// No timer is due before this.
+    #[inline(always)]
+    fn lower_bound(&self) -> u64 {
+        self.order.front().map_or(self.floor, |front| front.floor().min(self.floor))
+    }
+
+    /// False if no timer is due at `now`.
+    #[inline(always)]
+    pub fn may_be_due(&self, now: u64) -> bool {
+        now >= self.lower_bound()
+    }
+
+    /// Moves the clock if that is all that a pass at `now` would do.
+    #[inline(always)]
+    pub fn try_pass_idly(&mut self, now: u64) -> bool {
+        let now = now.max(self.now);
+        let has_work = self.may_be_due(now)
+            || self.order.bucketed().is_some_and(|bucketed| bucketed.must_cascade(now));
+        if !has_work {
+            self.now = now;
+            self.end_pass();
+        }
+        !has_work
+    }
+
+    /// Moves the clock, never back, and starts a pass over what is then due. The pass may be left
+    /// unfinished.
+    #[inline]
+    pub fn begin_pass(&mut self, now: u64) {
+        self.now = now.max(self.now);
+        self.barrier = self.last_sequence.rearmed();
+        self.forget_scan_if_due(0);
+        if let Some(front) = self.order.front_mut() {
+            front.begin_pass();
+        }
+    }
+
+    #[inline(always)]
+    fn end_pass(&mut self) {
+        if let Order::Bucketed(bucketed) = &mut self.order {
+            bucketed.rings.move_cursor(self.floor.min(self.now));
+            bucketed.cascade(&mut self.slots, self.now);
+        }
+    }
+
+    /// Parks the pass's next timer and gives its index. Timers that were scheduled since the pass
+    /// began wait for the next one.
+    #[inline(always)]
+    pub fn take_due_index(&mut self) -> Step<u32> {
+        if let Some(index) = self.try_take_fast() {
+            return Step::Due(index);
+        }
+        let step = if self.may_be_due(self.now) { self.take_general() } else { Step::Done };
+        if matches!(step, Step::Done) {
+            self.end_pass();
+        }
+        step
+    }
+
+    /// Like `take_due_index`, with a copy of the payload.
+    #[inline(always)]
+    pub fn take_due(&mut self) -> Step<Due<T>>
+    where
+        T: Copy,
+    {
+        match self.take_due_index() {
+            Step::Due(index) => Step::Due(Due { payload: *self.payload(index) }),
+            Step::Working => Step::Working,
+            Step::Done => Step::Done,
+        }
+    }
+
+    /// The usual case, in which the front's first timer is the one.
+    #[inline(always)]
+    fn try_take_fast(&mut self) -> Option<u32> {
+        let front = self.order.front_mut().filter(|front| !front.must_release)?;
+        let first = *front.runs.first()?;
+        let is_next = first.deadline <= self.now
+            && first.deadline < self.floor
+            && first.sequence <= self.barrier
+            && self.slots.is_current(&first);
+        is_next.then(|| {
+            front.pop();
+            front.timers -= 1;
+            self.slots[first.index].set_state(State::Parked);
+            first.index
+        })
+    }
+
+    #[inline(never)]
+    fn take_general(&mut self) -> Step<u32> {
+        let is_scanning = self.order.bucketed().is_some_and(|large| !large.shortlist.is_empty());
+        let sorted = if is_scanning { None } else { self.next_in_front().ok() };
+        let step = sorted.unwrap_or_else(|| self.next_by_scanning());
+        if let Step::Due(index) = step {
+            self.park(index, self.deadline(index));
+        }
+        step
+    }
+
+    fn next_in_front(&mut self) -> Result<Step<u32>> {
+        Ok(match self.search(self.due_by(), Goal::Timer)? {
+            Found::Timer(first) if first.sequence.must_wait(self.barrier) => {
+                self.hold_first()?;
+                Step::Working
+            }
+            Found::Timer(first) => {
+                self.front()?.pop();
+                Step::Due(first.index)
+            }
+            Found::OutOfSteps => Step::Working,
+            Found::Nothing | Found::Time(_) => Step::Done,
+        })
+    }
+
+    /// Having no front is like having no memory for one: only a scan can tell.
+    fn front(&mut self) -> Result<&mut Front> {
+        self.order.front_mut().ok_or(Error::NO_MEMORY)
+    }
+
+    fn hold_first(&mut self) -> Result<()> {
+        self.front()?.hold_first()
+    }
+
+    fn next_by_scanning(&mut self) -> Step<u32> {
+        let (limit, barrier) = (self.due_by(), self.barrier);
+        let is_due = |entry: &Entry| entry.deadline <= limit && !entry.sequence.must_wait(barrier);
+        let first = match self.order.bucketed() {
+            Some(bucketed) => bucketed.shortlist.take(&self.slots, is_due),
+            None => scan::entries(&self.slots).filter(is_due).min(),
+        };
+        if first.is_none() && matches!(self.order, Order::Scanned) {
+            self.floor = scan::earliest_deadline(&self.slots, 0);
+        }
+        first.map_or(Step::Done, |first| Step::Due(first.index))
+    }
+
+    /// One step towards the earliest timer that is due by `limit` and is not held for the next
+    /// pass. It fails where only a scan can tell.
+    fn search(&mut self, limit: u64, goal: Goal) -> Result<Found> {
+        let mut work = 0;
+        while work < STEP {
+            let front = self.order.front_mut().ok_or(Error::NO_MEMORY)?;
+            let first = front.runs.first().copied();
+            if front.must_release {
+                work += front.release_some()?;
+            } else if first.is_some_and(|first| !self.slots.is_current(&first)) {
+                front.pop();
+                work += 1;
+            } else {
+                let first = first.filter(|first| first.deadline <= limit);
+                let time = first.map_or(limit, |first| first.deadline);
+                if self.floor > time {
+                    return Ok(first.map_or(Found::Nothing, Found::Timer));
+                }
+                match self.raise_floor(time, goal)? {
+                    Raised::With(done) => work += done,
+                    Raised::Known(time) => return Ok(Found::Time(time)),
+                }
+            }
+        }
+        Ok(Found::OutOfSteps)
+    }
+
+    /// Moves some timers towards the front, since one that is outside it may be due by `time`.
+    fn raise_floor(&mut self, time: u64, goal: Goal) -> Result<Raised> {
+        let bucketed = match &mut self.order {
+            Order::Scanned => return Err(Error::NO_MEMORY),
+            Order::Swept(swept) => {
+                self.floor = swept.sweep(&mut self.slots, self.len, self.floor.max(self.now))?;
+                return Ok(Raised::With(self.len.max(1)));
+            }
+            Order::Bucketed(bucketed) => bucketed,
+        };
+        bucketed.complete_removals(&mut self.slots);
+        let (bound, bucket) = bucketed.rings.earliest();
+        self.floor = bound;
+        bucketed.rings.move_cursor(bound.min(self.now));
+        if bound > time {
+            return Ok(Raised::With(0));
+        }
+        if let Some(summary) = bucketed.rings.summary(bucket).filter(|_| goal != Goal::Timer) {
+            let witness = self.slots.get(summary.witness);
+            let is_exact =
+                witness.is_some_and(|slot| slot.is_scheduled() && slot.deadline == bound);
+            if is_exact || goal == Goal::RoughTime && summary.len as usize > STEP {
+                return Ok(Raised::Known(bound));
+            }
+        }
+        bucketed.empty_some(&mut self.slots, bucket, STEP).map(Raised::With)
+    }
+
+    /// The timer that the pass will probably take `distance` calls from now, so that its memory can
+    /// be asked for. It may have ended.
+    #[inline(always)]
+    pub fn upcoming(&self, distance: usize) -> Option<u32> {
+        Some(self.order.front()?.runs.upcoming(distance)?.index)
+    }
+
+    /// The earliest deadline, or `NEVER`. It may sort a whole bucket, once.
+    #[inline]
+    pub fn next_deadline(&mut self) -> u64 {
+        if let Some(front) = self.order.front().filter(|front| front.first_held().is_none())
+            && let Some(first) = front.runs.first()
+            && first.deadline < self.floor
+            && self.slots.is_current(first)
+        {
+            return first.deadline;
+        }
+        self.find_time(Goal::ExactTime, 0).min(self.held_time(usize::MAX))
+    }
+
+    /// When to run the next pass: never after the earliest deadline, and exactly then unless
+    /// finding that out would take more than a step.
+    pub fn wake_time(&mut self) -> u64 {
+        self.find_time(Goal::RoughTime, 0).min(self.held_time(STEP))
+    }
+
+    /// After a pass that has run to its end: a time after the clock and not after the next
+    /// deadline. The due timers that were put off until the next pass do not count.
+    pub fn next_time_ahead(&mut self) -> u64 {
+        let ahead = self.now.saturating_add(1);
+        self.find_time(Goal::ExactTime, ahead).max(ahead)
+    }
+
+    /// Leaves out the timers that are held for the next pass. Any before `start` must be such, and
+    /// may not have been set apart yet.
+    #[inline(never)]
+    fn find_time(&mut self, goal: Goal, start: u64) -> u64 {
+        loop {
+            return match self.search(NEVER - 1, goal) {
+                Ok(Found::Timer(first)) if first.deadline >= start => first.deadline,
+                Ok(Found::Timer(_)) if self.hold_first().is_ok() => continue,
+                Ok(Found::Time(time)) => time,
+                Ok(Found::Nothing) => NEVER,
+                Ok(Found::OutOfSteps) if goal == Goal::ExactTime => continue,
+                Ok(Found::OutOfSteps) => self.lower_bound(),
+                Ok(Found::Timer(_)) | Err(_) => scan::earliest_deadline(&self.slots, start),
+            };
+        }
+    }
+
+    /// The earliest deadline among the held timers, after dropping up to `most` outdated entries.
+    fn held_time(&mut self, most: usize) -> u64 {
+        let Some(front) = self.order.front_mut() else { return NEVER };
+        for _ in 0..most {
+            if front.first_held().is_none_or(|first| self.slots.is_current(first)) {
+                break;
+            }
+            front.pop_held();
+        }
+        front.first_held().map_or(NEVER, |first| first.deadline)
+    }
+}
+
+/// What `raise_floor` achieved.
+enum Raised {
+    /// It did this much work.
+    With(usize),
+    /// The time that was asked for is known without sorting.
+    Known(u64),
+}

@@ -1,0 +1,118 @@
+/* Fibers of one thread that yield inside the library's callbacks, and end in any order. */
+#include "../check.h"
+
+#include <ucontext.h>
+
+enum { FIBERS = 200, STACK = 32 << 10, CHAIN = 5000 };
+
+static ucontext_t scheduler, fibers[FIBERS];
+static char stacks[FIBERS][STACK];
+static int current, destroyed, depth, deepest;
+static tn_class connection, node, large_node;
+
+static void yield(void) { swapcontext(&fibers[current], &scheduler); }
+
+/* Each stack lies just below the one before, so that the fibers look as nested as they can. */
+static void start_fiber(int number, void (*body)(void)) {
+    ucontext_t *fiber = &fibers[current = number];
+    getcontext(fiber);
+    fiber->uc_stack.ss_sp = stacks[FIBERS - 1 - number], fiber->uc_stack.ss_size = STACK;
+    fiber->uc_link = &scheduler;
+    makecontext(fiber, body, 0);
+    swapcontext(&scheduler, fiber);
+}
+
+static void resume(int number) { swapcontext(&scheduler, &fibers[current = number]); }
+
+static void close_connection(void *data) {
+    (void)data;
+    destroyed++;
+    yield();
+}
+
+static void destroy_node(void *next) {
+    destroyed++;
+    deepest = ++depth > deepest ? depth : deepest;
+    tn_release(*(tn_ref *)next);
+    depth--;
+}
+
+static void destroy_large_node(void *next) {
+    volatile char frame[40 << 10];
+    frame[0] = 0;
+    destroy_node(next);
+    (void)frame[0];
+}
+
+/* All of it goes before the release returns, at exactly the usual depth. */
+static void check_a_chain_of(tn_class cls) {
+    tn_ref head = TN_NULL;
+    for (int i = 0; i < CHAIN; i++) {
+        tn_ref link = tn_object_alloc(cls, sizeof head);
+        *(tn_ref *)tn_object_data(link) = head;
+        head = link;
+    }
+    destroyed = deepest = 0;
+    tn_release(head);
+    CHECK(destroyed == CHAIN && deepest == 128);
+}
+
+static void drop_a_connection(void) { tn_release(tn_object_alloc(connection, 0)); }
+
+static void destructors_run_while_and_after_others_are_suspended(void) {
+    destroyed = 0;
+    for (int i = 0; i < FIBERS; i++) start_fiber(i, drop_a_connection);
+    CHECK(destroyed == FIBERS);
+    check_a_chain_of(node);
+    for (int i = 0; i < FIBERS; i++) resume(i * 7 % FIBERS);
+    check_a_chain_of(node);
+}
+
+static void large_frames_on_the_threads_own_stack_count_as_nested(void) {
+    check_a_chain_of(large_node);
+}
+
+static void drain_one_reference_twice(void) {
+    tn_ref twice = tn_object_alloc(node, sizeof twice);
+    tn_autorelease(tn_object_alloc(connection, 0));
+    tn_autorelease(tn_autorelease(twice));
+    tn_pool_drain();
+}
+
+static void an_error_names_the_call_of_its_own_fiber(void) {
+    start_fiber(0, drain_one_reference_twice);
+    start_fiber(1, drop_a_connection);
+    resume(0);
+    CHECK_ERROR(TN_ERROR_OVER_RELEASE, "tn_pool_drain: ");
+    resume(1);
+}
+
+static void log_slowly(void *logged, tn_status status, const char *message) {
+    (void)status, (void)message;
+    ++*(int *)logged;
+    tn_release(1); /* not reported, since this very handler has caused it */
+    yield();
+}
+
+static void make_an_error(void) { tn_release(1); }
+
+static void a_suspended_error_handler_hides_no_other_fibers_error(void) {
+    int logged = 0;
+    tn_set_error_handler(log_slowly, &logged);
+    for (int round = 1; round <= 3; round++) {
+        start_fiber(0, make_an_error), start_fiber(1, make_an_error);
+        resume(0), resume(1);
+        CHECK(logged == 2 * round);
+    }
+}
+
+int main(void) {
+    connection = tn_class_create("Connection", 0, close_connection);
+    node = tn_class_create("Node", 0, destroy_node);
+    large_node = tn_class_create("LargeNode", 0, destroy_large_node);
+    RUN(destructors_run_while_and_after_others_are_suspended);
+    RUN(large_frames_on_the_threads_own_stack_count_as_nested);
+    RUN(an_error_names_the_call_of_its_own_fiber);
+    RUN(a_suspended_error_handler_hides_no_other_fibers_error);
+    return 0;
+}

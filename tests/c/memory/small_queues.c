@@ -1,0 +1,64 @@
+/* What a queue allocates, and when. */
+#include "../timers/fixture.h"
+#include "heap.h"
+
+enum { QUEUES = 1000, TIMERS = 20000 };
+
+/* With malloc's own word for each block. */
+static long bytes_in_use(void) { return heap_bytes + heap_blocks * (long)sizeof(size_t); }
+
+static void a_queue_with_three_timers_is_small(void) {
+    static tn_ref queues[QUEUES];
+    const long object_slot = 28;
+    int calls = 0;
+    tn_release(tn_timers_create(0));
+    const long before = bytes_in_use();
+    for (int i = 0; i < QUEUES; i++) {
+        tn_timer_spec spec = spec_of(SECOND, count_timer, &calls);
+        spec.interval = SECOND;
+        queues[i] = tn_timers_create(0);
+        for (int k = 0; k < 3; k++) tn_timer_start(queues[i], &spec);
+        for (uint64_t second = 1; second < 5; second++)
+            tn_timers_advance(queues[i], second * SECOND);
+    }
+    const long each = (bytes_in_use() - before) / QUEUES + object_slot;
+    printf("a queue with three timers takes %ld bytes\n", each);
+    CHECK(each <= 768 && calls == 12 * QUEUES);
+    for (int i = 0; i < QUEUES; i++) tn_release(queues[i]);
+}
+
+static void a_reserved_queue_stores_payloads_with_no_allocation(void) {
+    for (size_t timers = 2; timers <= TIMERS; timers *= 10) {
+        tn_ref queue = tn_timers_create(0);
+        tn_timer_spec spec = spec_of(SECOND, note_timer, NULL);
+        CHECK(tn_timers_reserve(queue, timers) == TN_OK);
+        const long before = heap_failures.made;
+        for (size_t i = 0; i < timers; i++)
+            CHECK(tn_timer_start_with_payload(queue, &spec, "a", 2));
+        CHECK(heap_failures.made == before);
+        tn_release(queue);
+    }
+}
+
+static void a_death_allocates_nothing(void) {
+    static tn_ref targets[TIMERS];
+    tn_ref queues[] = {tn_timers_create(0), tn_timers_create(0)};
+    tn_timer_spec spec = spec_of(SECOND, note_timer, "?");
+    for (int i = 0; i < TIMERS; i++) {
+        spec.target = targets[i] = new_object();
+        CHECK(tn_timer_start(queues[0], &spec) && tn_timer_start(queues[1], &spec));
+    }
+    const long before = heap_failures.made;
+    for (int i = 0; i < TIMERS; i++) tn_release(targets[i]);
+    for (int i = 0; i < 2; i++)
+        CHECK(tn_timers_advance(queues[i], 0) + tn_timers_count(queues[i]) == 0);
+    CHECK(heap_failures.made == before);
+    tn_release(queues[0]), tn_release(queues[1]);
+}
+
+int main(void) {
+    RUN(a_queue_with_three_timers_is_small);
+    RUN(a_reserved_queue_stores_payloads_with_no_allocation);
+    RUN(a_death_allocates_nothing);
+    return 0;
+}

@@ -1,0 +1,77 @@
+/* What a target's death costs the queues, and when its timers go. */
+#include "fixture.h"
+
+static int cleanups;
+
+static tn_timer start_on(tn_ref queue, tn_ref target) {
+    tn_timer_spec spec = spec_of(HOUR, note_timer, &cleanups);
+    spec.target = target, spec.cleanup = count_call;
+    return tn_timer_start(queue, &spec);
+}
+
+static void every_queue_that_watches_an_object_hears_of_its_death(void) {
+    enum { QUEUES = 50 };
+    tn_ref queues[QUEUES], target = new_object();
+    for (int i = 0; i < QUEUES; i++) start_on(queues[i] = tn_timers_create(0), target);
+    cleanups = 0;
+    /* The first watcher leaves, and one of the others, which then comes back in its place. */
+    CHECK(tn_timers_cancel_target(queues[0], target) + tn_timers_cancel_target(queues[7], target) ==
+          2);
+    start_on(queues[7], target), start_on(queues[8], target);
+    tn_release(queues[QUEUES - 1]);
+    tn_release(target);
+    for (int i = 0; i < QUEUES - 1; i++) {
+        tn_timers_advance(queues[i], 0);
+        CHECK(tn_timers_count(queues[i]) == 0);
+        tn_release(queues[i]);
+    }
+    CHECK(cleanups == QUEUES + 2);
+}
+
+static void a_dead_targets_timers_can_be_cancelled_after_its_slot_is_reused(void) {
+    tn_ref queue = tn_timers_create(0), dead = new_object(), other = new_object();
+    start_on(queue, other), start_on(queue, dead), start_on(queue, dead);
+    tn_release(other), tn_release(dead);
+    tn_ref heir = new_object();
+    tn_timer kept = start_on(queue, heir);
+    cleanups = 0;
+    CHECK(tn_timers_cancel_target(queue, dead) == 0 && cleanups == 2);
+    CHECK(tn_timers_cancel_target(queue, dead) == 0 && cleanups == 2);
+    tn_timers_advance(queue, 0);
+    CHECK(cleanups == 3 && tn_timer_cancel(queue, kept));
+    tn_release(queue), tn_release(heir);
+}
+
+/* Ends them all by `advance_within`, and returns the most that one advance ended. */
+static int most_ended_at_once(int targets, int timers_each, size_t max_calls, uint64_t max_time) {
+    tn_ref queue = tn_timers_create(0);
+    for (int i = 0; i < targets; i++) {
+        tn_ref target = new_object();
+        for (int k = 0; k < timers_each; k++) start_on(queue, target);
+        tn_release(target);
+    }
+    int most = 0, ended = 0;
+    do {
+        cleanups = 0;
+        CHECK(tn_timers_advance_within(queue, 0, max_calls, max_time) == 0 && cleanups > 0);
+        most = cleanups > most ? cleanups : most;
+        ended += cleanups;
+    } while (tn_timers_timeout_ms(queue, 0) == 0);
+    CHECK(ended == targets * timers_each && tn_timers_count(queue) == 0);
+    tn_release(queue);
+    return most;
+}
+
+static void a_budget_bounds_the_ending_of_dead_targets_timers(void) {
+    CHECK(most_ended_at_once(5000, 1, 10, 0) == 1024 &&
+          most_ended_at_once(1, 5000, 2000, 0) == 2000);
+    CHECK(most_ended_at_once(5000, 1, 0, 1) < 1000 && most_ended_at_once(1, 5000, 0, 1) < 1000);
+    CHECK(most_ended_at_once(100, 3, 1, 0) == 300);
+}
+
+int main(void) {
+    RUN(every_queue_that_watches_an_object_hears_of_its_death);
+    RUN(a_dead_targets_timers_can_be_cancelled_after_its_slot_is_reused);
+    RUN(a_budget_bounds_the_ending_of_dead_targets_timers);
+    return 0;
+}

@@ -14,6 +14,8 @@ pub struct Family {
     sources: &'static str,
     /// The drop-in's folder in `wrappers/`.
     pub drop_in: &'static str,
+    /// What else the maintainer must see to, as whole lines.
+    pub note: &'static str,
     /// The headers that are always replaced, each with the `.cpp` beside it.
     replaced: [&'static str; 3],
     version: fn(&Path) -> Result<Vec<Version>>,
@@ -25,6 +27,7 @@ const FAMILIES: [Family; 3] = [
         title: "Axmol",
         sources: "core",
         drop_in: "axmol",
+        note: "",
         replaced: ["base/Object.h", "base/AutoreleasePool.h", "base/Scheduler.h"],
         version: axmol_version,
         supported: &[(2, 0)..=(2, u32::MAX)],
@@ -33,6 +36,7 @@ const FAMILIES: [Family; 3] = [
         title: "cocos2d-x",
         sources: "cocos",
         drop_in: "cocos2d-x",
+        note: "",
         replaced: ["base/CCRef.h", "base/CCAutoreleasePool.h", "base/CCScheduler.h"],
         version: |sources| cocos_version(sources, "cocos2d.h"),
         supported: &[(3, 13)..=(3, 17), (4, 0)..=(4, 0)],
@@ -41,6 +45,7 @@ const FAMILIES: [Family; 3] = [
         title: "cocos2d-x",
         sources: "cocos2dx",
         drop_in: "cocos2d-x-2",
+        note: "The three replaced .cpp files need -std=c++11 or later. The rest can stay C++03.\n",
         replaced: ["cocoa/CCObject.h", "cocoa/CCAutoreleasePool.h", "CCScheduler.h"],
         version: |sources| cocos_version(sources, "include/cocos2d.h"),
         supported: &[(2, 2)..=(2, 2)],
@@ -142,7 +147,7 @@ impl std::fmt::Display for Version {
 
 /// The first word of the macro's value.
 fn defined<'a>(header: &'a str, name: &str) -> Option<&'a str> {
-    header.trim_start_matches('\u{feff}').lines().find_map(|line| {
+    header.trim_start_matches('\u{feff}').split(['\r', '\n']).find_map(|line| {
         let directive = line.trim_start().strip_prefix('#')?;
         let mut words = directive.split(|c: char| !c.is_alphanumeric() && c != '_');
         let mut next = || words.find(|word| !word.is_empty());

@@ -68,7 +68,9 @@ pub fn without_include(text: &[u8]) -> Vec<u8> {
             rest.extend(line);
         } else if !line.ends_with(b"\n") {
             rest.pop_if(|byte| *byte == b'\n');
-            rest.pop_if(|byte| *byte == b'\r');
+            if contains(&rest, "\r\n") {
+                rest.pop_if(|byte| *byte == b'\r');
+            }
         }
     }
     rest
@@ -85,6 +87,7 @@ pub fn advice(engine: &Engine, package: &Package, cmake: CMake) -> String {
                           target_link_libraries(<the engine's target> tenure::static)"
             .to_owned(),
     };
+    let sources = std::path::absolute(&sources).unwrap_or(sources);
     let (sources, libraries) = (sources.display(), package.libraries());
     format!(
         r#"Link tenure in each build that you use. Every platform needs tenure built for it.

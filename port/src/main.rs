@@ -74,8 +74,9 @@ fn port(folder: &Path, containers: bool) -> Result<String> {
     Ok(format!(
         "Ported {name} in {root}.\n\
          Its own files are kept in {}. If your studio changed their code, compare them.\n\
-         Rebuild the engine and the game in full.\n\n{}",
+         Rebuild the engine and the game in full.\n{}\n{}",
         engine.root.join(plan::RECORDS).display(),
+        engine.family.note,
         link::advice(&engine, &package, cmake),
     ))
 }

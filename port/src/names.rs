@@ -25,7 +25,7 @@ pub fn unknown(path: &Path, text: &str) -> Vec<String> {
 }
 
 fn without_comments_and_strings(text: &str) -> String {
-    let text = text.replace('\r', "").replace("\\\n", "");
+    let text = text.replace("\r\n", "\n").replace('\r', "\n").replace("\\\n", "");
     let (mut code, mut rest) = (String::new(), text.as_str());
     while let Some(first) = rest.chars().next() {
         let length = if rest.starts_with("//") {

@@ -165,6 +165,7 @@ fn one_line_comes_and_goes_in_the_cmake_build() {
     for (own, ported) in [
         ("a()\n", format!("a()\n{line}\n")),
         ("a()\r\n", format!("a()\r\n{line}\r\n")),
+        ("a()\r", format!("a()\r\n{line}")),
         ("a()\r\nb()", format!("a()\r\nb()\r\n{line}")),
     ] {
         let site = Site::usual();
@@ -276,4 +277,19 @@ fn names_what_a_studio_added() {
            extern "C" { int studio_count(void) { return 0; } }"#,
     );
     assert_has(&site.warning(&[]), ": studio_count. ");
+}
+
+/// The port edits no list of sources, so a drop-in can have none but those that it replaces.
+#[test]
+fn the_real_drop_ins_add_no_source_file() {
+    for layout in [&COCOS, &COCOS2, &AXMOL] {
+        let folder = format!("{}/../wrappers/{}", env!("CARGO_MANIFEST_DIR"), layout.drop_in);
+        let mut all = Snapshot::new();
+        snapshot(folder.as_ref(), &mut all);
+        all.retain(|path, _| path.extension().is_some_and(|extension| extension == "cpp"));
+        let mut replaced =
+            layout.stems.map(|stem| std::path::Path::new(&folder).join(stem).with_extension("cpp"));
+        replaced.sort();
+        assert_eq!(all.into_keys().collect::<Vec<_>>(), replaced);
+    }
 }

@@ -1,0 +1,3 @@
+#pragma once
+
+#define AX_ENABLE_SCRIPT_BINDING 1

@@ -56,6 +56,15 @@ void posts() {
     CHECK(total == 200);
 }
 
+void stop() {
+    auto queue = tenure::TimerQueue::realtime();
+    const auto write_and_stop = [&] { total = 200, queue.stop(); };
+    in_turn(write_and_stop, [&] {
+        queue.run(tenure::RunMode::until_stopped);
+        CHECK(total == 200);
+    });
+}
+
 // The report asks each object for its type, which the other thread then destroys.
 void report() {
     auto request = tenure::create<Request>();
@@ -116,6 +125,8 @@ int main(int argc, char **argv) {
         std::thread(refs).join();
     else if (asked("posts"))
         std::thread(posts).join();
+    else if (asked("stop"))
+        std::thread(stop).join();
     else if (asked("report"))
         std::thread(report).join();
     else if (asked("leaked_object"))

@@ -29,3 +29,26 @@ impl Hasher for NumberHasher {
         self.0
     }
 }
+
+/// For a large set of heap addresses. Blocks that are neighbours often die together, so they get
+/// neighbouring places, and one cache miss serves several.
+#[derive(Default)]
+pub struct AddressHasher(u64);
+
+impl Hasher for AddressHasher {
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|&byte| self.write_usize(byte.into()));
+    }
+
+    fn write_usize(&mut self, address: usize) {
+        const RUN: u64 = 16;
+        let block = (self.0 ^ address as u64) / 32;
+        // The table picks a place by the low bits, and tells its occupants apart by the high ones.
+        self.0 =
+            (scramble(address as u64) >> 32 << 32) + (scramble(block / RUN) >> 33) + block % RUN;
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}

@@ -1,6 +1,7 @@
 //! The zombies of the whole process, and the limits on them.
 
 use std::collections::VecDeque;
+use std::hash::BuildHasherDefault;
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -8,6 +9,7 @@ use hashbrown::HashSet;
 
 use super::zombie::{Block, Occupant, Zombie};
 use crate::error::{Error, Result, Status, running_call, set_running_call};
+use crate::hash::AddressHasher;
 use crate::object;
 use crate::sync::{Mutex, Private, lock, lock_private};
 use crate::sys::{self, sanitizers};
@@ -39,12 +41,14 @@ static QUARANTINE: Mutex<Quarantine> = Mutex::new(Quarantine {
     ends_at_exit: false,
 });
 
+type Addresses = HashSet<usize, BuildHasherDefault<AddressHasher>>;
+
 struct Quarantine {
     waiting: Queue,
     reported: Queue,
     /// Of the blocks that came under tracking, so that a second delete is noticed. `None` while
     /// tracking is off.
-    addresses: Option<HashSet<usize>>,
+    addresses: Option<Addresses>,
     asked: Option<Limit>,
     limit: Limit,
     ends_at_exit: bool,
@@ -316,7 +320,7 @@ impl Quarantine {
 }
 
 /// The set has each address inverted, so that a leak checker takes none of them for a pointer.
-fn list(addresses: &mut HashSet<usize>, address: usize, fits: bool) -> Result<bool> {
+fn list(addresses: &mut Addresses, address: usize, fits: bool) -> Result<bool> {
     if addresses.contains(&!address) {
         let text = "the object at {x} is already destroyed; expected one delete, or none after the \
                     last release";

@@ -329,13 +329,14 @@ size_t tn_live_count(void);
  * Gives up the calling thread's ownership of a container, queue or scheduler; the next thread to
  * use it becomes the owner. The same happens when the owner ends. During a pass or an advance it
  * fails with `TN_ERROR_BUSY`. In the child of a fork, the parent's other threads count as ended.
+ * Called inside a domain, it takes a thing out of that domain in the same way.
  */
 tn_status tn_disown(tn_ref ref);
 
 /**
  * From any thread: whether the caller may use a container, queue or scheduler. Like any use, it
- * makes the caller the owner if there is none. Quiet false if another thread is, in which case a
- * post can still reach it.
+ * makes the caller the owner if there is none. Quiet false if another thread is, or a domain that
+ * the caller is not inside. A post can still reach it then.
  */
 bool tn_try_claim(tn_ref ref);
 
@@ -1334,6 +1335,9 @@ tn_status tn_timers_reset_stats(tn_ref queue);
  * `mode` is one of `TN_RUN_*`. Each pass has an autorelease pool of its own. A signal neither ends
  * the loop nor makes a timer early. A queue from `tn_timers_create` has its clock moved to
  * `tn_now()` too, with a warning if that jumps past timers that were started by a delay.
+ *
+ * If the queue is in a domain, call this from inside. The thread is out of that domain between
+ * passes, and it notices what others do to the queue meanwhile.
  */
 tn_status tn_timers_run(tn_ref queue, uint32_t mode);
 
@@ -1838,6 +1842,53 @@ size_t tn_scheduler_remove_all_timers(tn_ref scheduler);
  * the next target is removed.
  */
 tn_status tn_scheduler_clear(tn_ref scheduler, int32_t min_priority);
+
+/* ================================================================================================
+ * Domains
+ *
+ * A domain is a lock that owns containers, queues and schedulers, so that threads can take turns
+ * with them. What a thread makes inside one belongs to it, and whichever thread is inside may use
+ * all of it. Use from outside is `TN_ERROR_WRONG_THREAD`; posts work from anywhere.
+ * ================================================================================================ */
+
+/**
+ * Makes a domain with a count of 1, and with no thread inside. It does not retain its things, nor
+ * they it. Those that outlive it have no owner, as after `tn_disown`.
+ */
+tn_ref tn_domain_create(void);
+
+/**
+ * Waits until no other thread is inside, and enters. The domain is retained until it is left.
+ *
+ * A thread may enter again while it is inside, and leaves as often. It may be inside several
+ * domains: what it makes, or finds without an owner, goes to the one that it entered last. A thread
+ * that ends inside is warned about and leaves, and in the child of a fork the parent's other
+ * threads have left.
+ */
+tn_status tn_domain_enter(tn_ref domain);
+
+/**
+ * Like `tn_domain_enter`, but quiet false where that would wait.
+ */
+bool tn_domain_try_enter(tn_ref domain);
+
+/**
+ * Undoes the calling thread's latest entry into this domain. Domains may be left in any order.
+ *
+ * `TN_ERROR_WRONG_THREAD` if the thread is not inside. `TN_ERROR_BUSY`, and it stays inside, if it
+ * would be out while a pass or an advance of one of the domain's things is calling back.
+ */
+tn_status tn_domain_leave(tn_ref domain);
+
+/**
+ * Moves a container, queue or scheduler that the caller may use into the domain. It enters the
+ * domain meanwhile, so it may wait.
+ *
+ * The containers, queues and schedulers that `thing` holds go with it, at any depth, except those
+ * of another thread or of a third domain. What your own objects hold is not looked at. If any of
+ * them is in a pass or an advance, it fails with `TN_ERROR_BUSY` and none leaves its owner.
+ */
+tn_status tn_domain_adopt(tn_ref domain, tn_ref thing);
 
 /* ================================================================================================
  * Diagnostics

@@ -4,6 +4,7 @@
 
 #include "array.hpp"
 #include "dictionary.hpp"
+#include "domain.hpp"
 #include "duration.hpp"
 #include "exceptions.hpp"
 #include "object.hpp"

@@ -30,7 +30,7 @@ pub trait Container: ThreadBound {
 }
 
 /// Dropping the outermost one releases what was removed, and then perhaps the container.
-pub struct Pass<T: Container>(CallGuard<T>);
+pub struct Pass<T: Container>(pub(super) CallGuard<T>);
 
 impl<T: Container> Pass<T> {
     #[inline]

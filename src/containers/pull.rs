@@ -54,6 +54,8 @@ pub fn begin<T: Pullable>(container: Ref) -> Result<u64> {
     pass.state().open_passes().0.try_reserve(1)?;
     let id = NEXT_ID.fetch_add(1, Relaxed);
     ownership::with(container, |container: &mut T| {
+        // SAFETY: only `end` reaches it again.
+        unsafe { pass.0.suspend() };
         container.open_passes().0.push(OpenPass { id, cursor, pass });
         Ok(id)
     })
@@ -63,6 +65,7 @@ pub fn end<T: Pullable>(container: Ref, id: u64) -> Result<()> {
     let take = |container: &mut T| {
         let open = container.open_passes();
         let pass = open.0.remove(open.find(id)?).pass;
+        pass.0.resume();
         if open.0.is_empty() {
             *open = OpenPasses::default();
         }

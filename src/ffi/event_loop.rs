@@ -26,6 +26,9 @@ pub const TN_RUN_NO_WAIT: u32 = 3;
 /// `mode` is one of `TN_RUN_*`. Each pass has an autorelease pool of its own. A signal neither ends
 /// the loop nor makes a timer early. A queue from `tn_timers_create` has its clock moved to
 /// `tn_now()` too, with a warning if that jumps past timers that were started by a delay.
+///
+/// If the queue is in a domain, call this from inside. The thread is out of that domain between
+/// passes, and it notices what others do to the queue meanwhile.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_timers_run(queue: tn_ref, mode: u32) -> tn_status {
     status("tn_timers_run", || {

@@ -54,6 +54,8 @@ mod scheduler;
 mod scheduler_entries;
 mod scheduler_targets;
 
+mod domains;
+
 mod diagnostics;
 
 mod diagnostics_reports;
@@ -71,6 +73,7 @@ pub use diagnostics::*;
 pub use diagnostics_reports::*;
 pub use dictionaries::*;
 pub use dispatch::*;
+pub use domains::*;
 pub use errors::*;
 pub use event_loop::*;
 pub use holds::*;

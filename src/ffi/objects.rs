@@ -139,14 +139,15 @@ pub extern "C" fn tn_live_count() -> usize {
 /// Gives up the calling thread's ownership of a container, queue or scheduler; the next thread to
 /// use it becomes the owner. The same happens when the owner ends. During a pass or an advance it
 /// fails with `TN_ERROR_BUSY`. In the child of a fork, the parent's other threads count as ended.
+/// Called inside a domain, it takes a thing out of that domain in the same way.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_disown(r#ref: tn_ref) -> tn_status {
     status("tn_disown", || ownership::disown(Ref(r#ref)))
 }
 
 /// From any thread: whether the caller may use a container, queue or scheduler. Like any use, it
-/// makes the caller the owner if there is none. Quiet false if another thread is, in which case a
-/// post can still reach it.
+/// makes the caller the owner if there is none. Quiet false if another thread is, or a domain that
+/// the caller is not inside. A post can still reach it then.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_try_claim(r#ref: tn_ref) -> bool {
     leaf_value("tn_try_claim", || ownership::try_claim(Ref(r#ref)))

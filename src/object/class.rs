@@ -25,12 +25,13 @@ const FIRST_HOST_CLASS: u32 = 16;
 
 static CLASSES: Classes = Directory::new();
 static NEXT_ID: Mutex<u32> = Mutex::new(FIRST_HOST_CLASS);
-static BUILT_IN: [Class; 5] = [
+static BUILT_IN: [Class; 6] = [
     Class::built_in(Kind::Array, c"tn_array"),
     Class::built_in(Kind::Dictionary, c"tn_dictionary"),
     Class::built_in(Kind::Timers, c"tn_timers"),
     Class::built_in(Kind::Scheduler, c"tn_scheduler"),
     Class::built_in(Kind::Mark, c"tn_mark"),
+    Class::built_in(Kind::Domain, c"tn_domain"),
 ];
 
 /// The counted things that the library itself implements. The data of each starts with its
@@ -42,6 +43,7 @@ pub enum Kind {
     Timers,
     Scheduler,
     Mark,
+    Domain,
 }
 
 impl Kind {

@@ -1,4 +1,4 @@
-//! The library's own counted things, each of which belongs to one thread at a time.
+//! The library's own counted things, each of which belongs to a thread or a domain.
 
 use std::cell::{Cell, RefCell, RefMut};
 use std::ffi::c_void;
@@ -9,7 +9,7 @@ use super::threads;
 use crate::error::{Error, Result, Status};
 use crate::fallible::try_box;
 use crate::host::HostFn;
-use crate::object::{self, Holder, Kind, Object, Ref};
+use crate::object::{self, ClassId, Holder, Kind, Object, Ref};
 use crate::slots::table;
 use crate::sys::thread;
 
@@ -38,25 +38,45 @@ struct Boxed<T: ThreadBound> {
 }
 
 #[repr(C)]
-struct Header {
+pub(super) struct Header {
     /// First, as every built-in class requires.
     destroy: HostFn,
     list_held: unsafe fn(*mut c_void, &mut dyn FnMut(Ref)) -> bool,
-    owner: Owner,
+    pub owner: Owner,
     /// The `CallGuard`s that exist. Only the owner touches it.
     running_calls: Cell<u32>,
 }
 
 impl Header {
-    /// Confirms the calling thread as the owner, or makes it so if there is none.
+    /// Whether the calling thread may use the thing, which it claims if there is no owner.
+    pub fn try_claim(&self) -> Result<bool> {
+        let thread = thread::pointer();
+        Ok(self.owner.admits(thread) || self.owner.claim(threads::claimant()?, thread))
+    }
+
     #[cold]
-    fn claim(&self, handle: Ref) -> Result<()> {
-        if self.owner.claim(threads::current()?, thread::pointer()) {
+    pub fn claim(&self, handle: Ref) -> Result<()> {
+        if self.try_claim()? {
             return Ok(());
         }
-        let text = "belongs to another thread; expected a call from its owner, \
-                    or tn_disown there first";
+        let text = if self.owner.seat().is_domain() {
+            "belongs to a domain that this thread is not inside; expected tn_domain_enter \
+             (a lock on the tenure::Domain in C++) first"
+        } else {
+            "belongs to another thread; expected a call from its owner, or tn_disown there first \
+             (disown() in C++); threads that take turns need it in a domain (tn_domain_adopt, \
+             tenure::Domain)"
+        };
         Err(Error::new(Status::WrongThread, text).about(handle))
+    }
+
+    /// For a thread that may use the thing, before it changes the owner.
+    pub fn check_idle(&self, handle: Ref) -> Result<()> {
+        if self.running_calls.get() > 0 {
+            let text = "is running a pass or an advance; expected it to be idle";
+            return Err(Error::new(Status::Busy, text).about(handle));
+        }
+        Ok(())
     }
 }
 
@@ -64,7 +84,7 @@ pub fn create<T: ThreadBound>(state: T, shared: T::Shared) -> Result<Ref> {
     let header = Header {
         destroy: destroy::<T>,
         list_held: list_held::<T>,
-        owner: Owner::new(threads::current()?, thread::pointer()),
+        owner: Owner::new(threads::claimant()?),
         running_calls: Cell::new(0),
     };
     let boxed = Box::into_raw(try_box(Boxed { header, state: RefCell::new(state), shared })?);
@@ -94,12 +114,12 @@ fn not_found(handle: Ref, kind: Kind) -> Error {
     error.naming(kind.class().name.to_bytes()).about(handle)
 }
 
-/// The box, if the calling thread is known to own it.
+/// The box, if the calling thread is known to have the use of it.
 #[inline(always)]
 fn find_mine<T: ThreadBound>(handle: Ref) -> Option<NonNull<Boxed<T>>> {
     let boxed = find::<T>(handle)?;
     // SAFETY: the handle is alive, and no other thread may end it during a call.
-    unsafe { boxed.as_ref() }.header.owner.is_known_to_be(thread::pointer()).then_some(boxed)
+    unsafe { boxed.as_ref() }.header.owner.admits(thread::pointer()).then_some(boxed)
 }
 
 #[inline(always)]
@@ -139,13 +159,25 @@ pub fn with_shared<T: ThreadBound, R>(
     handle: Ref,
     work: impl FnOnce(&T::Shared) -> Result<R>,
 ) -> Result<R> {
-    object::hold(handle, Holder::Call)?;
-    let outcome = find::<T>(handle).ok_or_else(|| not_found(handle, T::KIND)).and_then(|boxed| {
-        // SAFETY: it is held, and only the `Sync` part is touched.
-        work(unsafe { &(*boxed.as_ptr()).shared })
-    });
+    let outcome = hold_shared::<T, _>(handle, work)?;
     object::release_held_by_call(handle);
     outcome
+}
+
+/// Like `with_shared`, but once `read` has run the caller is left with the hold, and owes a
+/// `release_held_by_call`.
+pub(super) fn hold_shared<T: ThreadBound, R>(
+    handle: Ref,
+    read: impl FnOnce(&T::Shared) -> R,
+) -> Result<R> {
+    object::hold(handle, Holder::Call)?;
+    let Some(boxed) = find::<T>(handle) else {
+        let error = not_found(handle, T::KIND);
+        object::release_held_by_call(handle);
+        return Err(error);
+    };
+    // SAFETY: it is held, and only the `Sync` part is touched.
+    Ok(read(unsafe { &(*boxed.as_ptr()).shared }))
 }
 
 /// Keeps a thing alive and with its owner during a call that runs the host's callbacks.
@@ -162,6 +194,7 @@ impl<T: ThreadBound> CallGuard<T> {
         object::hold(handle, Holder::Call)?;
         let guard = Self { boxed, handle };
         guard.boxed().header.running_calls.update(|calls| calls + 1);
+        guard.resume();
         Ok(guard)
     }
 
@@ -179,9 +212,38 @@ impl<T: ThreadBound> CallGuard<T> {
         &self.boxed().shared
     }
 
+    /// For a guard that is stored between calls: lets the thread leave the thing's domain.
+    ///
+    /// # Safety
+    /// The guard must not be used or dropped until a thread that may use the thing has resumed it.
+    #[inline(always)]
+    pub unsafe fn suspend(&self) {
+        self.boxed().header.owner.seat().running_calls.update(|calls| calls - 1);
+    }
+
+    /// Undoes `suspend`.
+    #[inline(always)]
+    pub fn resume(&self) {
+        self.boxed().header.owner.seat().running_calls.update(|calls| calls + 1);
+    }
+
+    /// Runs `sleep`, and meanwhile lets other threads into the thing's domain, if it is in one.
+    /// Each of them calls `review` before it leaves, which must not call the host.
+    ///
+    /// # Safety
+    /// Nothing may be borrowed, and `sleep` must use only the shared part.
+    pub unsafe fn sleep(&self, review: impl Fn(&mut T) + Sync, sleep: impl FnOnce()) {
+        let seat = self.boxed().header.owner.seat();
+        if !seat.is_domain() {
+            return sleep();
+        }
+        // SAFETY: the caller's promise. The thread that reviews is inside, so it may use the state.
+        unsafe { seat.step_out(thread::pointer(), &|| review(&mut self.state()), sleep) }
+    }
+
     #[inline(always)]
     fn boxed(&self) -> &Boxed<T> {
-        // SAFETY: a held thing cannot be destroyed or disowned, and `CallGuard` stays on its thread.
+        // SAFETY: a held thing cannot be destroyed or change its owner, and its domain cannot be left.
         unsafe { self.boxed.as_ref() }
     }
 }
@@ -189,15 +251,17 @@ impl<T: ThreadBound> CallGuard<T> {
 impl<T: ThreadBound> Drop for CallGuard<T> {
     #[inline(always)]
     fn drop(&mut self) {
+        // SAFETY: nothing below uses the state.
+        unsafe { self.suspend() };
         self.boxed().header.running_calls.update(|calls| calls - 1);
         object::release_held_by_call(self.handle);
     }
 }
 
-/// Runs `work` on the header of a built-in of any kind.
-fn with_header<R>(handle: Ref, work: impl FnOnce(&Header) -> Result<R>) -> Result<R> {
+/// Runs `work` on the header of a built-in of any kind that has an owner.
+pub(super) fn with_header<R>(handle: Ref, work: impl FnOnce(&Header) -> Result<R>) -> Result<R> {
     let object = object::look_up(handle)?;
-    if !object.class.is_built_in() {
+    if !has_owner(object.class) {
         let text = "has no owner; expected a container, a queue or a scheduler";
         return Err(Error::new(Status::WrongKind, text).about(handle));
     }
@@ -205,37 +269,46 @@ fn with_header<R>(handle: Ref, work: impl FnOnce(&Header) -> Result<R>) -> Resul
     work(unsafe { &*object.data.cast::<Header>() })
 }
 
-/// Whether the calling thread is the owner, which it becomes if there is none.
+pub(super) fn has_owner(class: ClassId) -> bool {
+    class.is_built_in() && class != Kind::Domain.class().id
+}
+
+/// Whether the calling thread may use the thing, which it claims if there is no owner.
 pub fn try_claim(handle: Ref) -> Result<bool> {
-    with_header(handle, |Header { owner, .. }| {
-        let pointer = thread::pointer();
-        Ok(owner.is_known_to_be(pointer) || owner.claim(threads::current()?, pointer))
-    })
+    with_header(handle, Header::try_claim)
 }
 
 pub fn disown(handle: Ref) -> Result<()> {
     with_header(handle, |header| {
         header.claim(handle)?;
-        if header.running_calls.get() > 0 {
-            let text = "is running a pass or an advance; expected it to be idle";
-            return Err(Error::new(Status::Busy, text).about(handle));
-        }
+        header.check_idle(handle)?;
         header.owner.give_up();
         Ok(())
     })
 }
 
-/// Lists what a built-in holds, taking no ownership. False if a running thread other than this
-/// one owns it, so that it cannot be read. `visit` must not call the library.
+/// Lists what a thing holds, as a use of it. `visit` must not call the host.
+pub(super) fn for_each_held_by_own(handle: Ref, visit: &mut dyn FnMut(Ref)) -> Result<()> {
+    let data = object::look_up(handle)?.data;
+    with_header(handle, |header| {
+        header.claim(handle)?;
+        // SAFETY: this thread has the use of it.
+        unsafe { (header.list_held)(data, visit) };
+        Ok(())
+    })
+}
+
+/// Lists what a built-in holds, taking no ownership. False if another running thread owns it or is
+/// inside its domain, so that it cannot be read. `visit` must not call the library.
 ///
 /// # Safety
 /// `object` must be of a built-in class and stay alive meanwhile.
 pub unsafe fn for_each_held(object: Object, visit: &mut dyn FnMut(Ref)) -> bool {
     // SAFETY: a built-in's data starts with its header.
     let header = unsafe { &*object.data.cast::<Header>() };
-    // SAFETY: it is this thread's or nobody's, and nobody can claim it meanwhile.
+    // SAFETY: no other thread can use it meanwhile.
     let list = || unsafe { (header.list_held)(object.data, visit) };
-    header.owner.if_undisturbed(threads::current_if_registered(), list) == Some(true)
+    header.owner.if_undisturbed(thread::pointer(), list) == Some(true)
 }
 
 /// # Safety

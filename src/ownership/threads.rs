@@ -1,105 +1,110 @@
-//! The register of the threads that can own things.
+//! A thread's own seat, and the domains that it is inside.
 
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
 
-use crate::error::Result;
-use crate::sync::checked::{AtomicU64, Mutex, MutexGuard, global, lock};
-use crate::sys::fork::InChild;
+use super::seat::{Tenancy, Tenant};
+use crate::error::{Error, Result, Status, set_running_call};
+use crate::object::{self, Ref};
 use crate::sys::thread::{self, PerThread, Stage};
 
-/// Names a thread. It is never 0, and never another thread's, even a dead one's.
-pub type Serial = u64;
+pub struct Thread {
+    own: Tenancy,
+    /// One for each time that it has entered a domain and not yet left, oldest first.
+    visits: RefCell<VecDeque<Visit>>,
+    /// The domain of the newest visit, or else the thread itself.
+    claimant: Cell<Tenant>,
+}
 
-global! {
-    /// Ascending.
-    static REGISTERED: Mutex<Vec<Serial>> = Mutex::new(Vec::new());
+/// Holds a reference to the domain.
+#[derive(Clone, Copy)]
+struct Visit {
+    domain: Ref,
+    tenant: Tenant,
 }
-global! {
-    static LAST_SERIAL: AtomicU64 = AtomicU64::new(0);
-}
-global! {
-    static ENDINGS: AtomicU64 = AtomicU64::new(0);
-}
-global! {
-    /// The threads up to this one were registered before the latest fork.
-    static LAST_BEFORE_FORK: AtomicU64 = AtomicU64::new(0);
-}
-global! {
-    /// The one among those that the child still has, or 0.
-    static FORKING_THREAD: AtomicU64 = AtomicU64::new(0);
-}
-static AFTER_FORK: InChild = InChild::new(end_other_threads);
 
-/// While this is held, no thread ends and no thing changes its owner.
-pub struct Register(MutexGuard<'static, Vec<Serial>>);
+/// Who gets the things that the calling thread makes, or finds without an owner.
+pub fn claimant() -> Result<Tenant> {
+    thread::with(|thread: &Thread| Ok(thread.claimant.get()))
+}
 
-impl Register {
-    pub fn lock() -> Self {
-        Self(lock(&REGISTERED))
+impl Thread {
+    /// `tenant` is that of `domain`, which the caller holds. False if another thread is inside and
+    /// this one is not to wait.
+    pub fn enter(&self, domain: Ref, tenant: Tenant, waits: bool) -> Result<bool> {
+        let (mut visits, seat, pointer) =
+            (self.visits.borrow_mut(), tenant.seat, thread::pointer());
+        visits.try_reserve(1)?;
+        if !seat.lock.is_held_by(pointer) && !seat.lock.try_acquire(pointer) {
+            if !waits {
+                return Ok(false);
+            }
+            seat.lock.acquire(pointer);
+        }
+        seat.depth.update(|depth| depth + 1);
+        visits.push_back(Visit { domain, tenant });
+        self.claimant.set(tenant);
+        Ok(true)
     }
 
-    pub fn is_running(&self, serial: Serial) -> bool {
-        let is_in_this_process =
-            serial > LAST_BEFORE_FORK.load(Relaxed) || serial == FORKING_THREAD.load(Relaxed);
-        is_in_this_process && self.0.binary_search(&serial).is_ok()
-    }
-}
-
-/// A thread counts as running until its registration is dropped.
-pub struct Registration(Serial);
-
-impl Registration {
-    pub fn new() -> Result<Self> {
-        let Register(mut registered) = Register::lock();
-        registered.try_reserve(1)?;
-        let serial = LAST_SERIAL.fetch_add(1, Relaxed) + 1;
-        registered.push(serial);
-        Ok(Self(serial))
+    /// Ends the newest visit to `domain`. False if there is none.
+    pub fn leave(&self, domain: Ref) -> Result<bool> {
+        let Some((position, Visit { tenant, .. })) = self.newest_visit(domain) else {
+            return Ok(false);
+        };
+        if tenant.seat.depth.get() == 1 && tenant.seat.running_calls.get() > 0 {
+            let text = "has a pass or an advance running on this thread; \
+                        expected it to be left from outside their callbacks";
+            return Err(Error::new(Status::Busy, text).about(domain));
+        }
+        self.end_visit(position);
+        Ok(true)
     }
 
-    pub fn serial(&self) -> Serial {
-        self.0
+    /// Takes constant time if domains are left in the order of entry, or in its reverse.
+    fn newest_visit(&self, domain: Ref) -> Option<(usize, Visit)> {
+        let visits = self.visits.borrow();
+        let oldest = visits.front()?;
+        if oldest.domain == domain && oldest.tenant.seat.depth.get() == 1 {
+            return Some((0, *oldest));
+        }
+        visits.iter().copied().enumerate().rfind(|(_, visit)| visit.domain == domain)
     }
-}
 
-impl Drop for Registration {
-    fn drop(&mut self) {
-        let Register(mut registered) = Register::lock();
-        registered.retain(|&serial| serial != self.0);
-        ENDINGS.fetch_add(1, Release);
+    fn end_visit(&self, position: usize) {
+        let mut visits = self.visits.borrow_mut();
+        let Some(Visit { domain, tenant: Tenant { seat, .. } }) = visits.remove(position) else {
+            return;
+        };
+        self.claimant.set(visits.back().map_or(self.own.tenant(), |visit| visit.tenant));
+        drop(visits);
+        seat.depth.update(|depth| depth - 1);
+        if seat.depth.get() == 0 {
+            // Not 0 already only if the thread ends with a fiber suspended in a callback.
+            seat.running_calls.set(0);
+            seat.give_up();
+        }
+        object::release_held_by_call(domain);
     }
 }
 
 // SAFETY: nothing else uses this stage.
-unsafe impl PerThread for Registration {
+unsafe impl PerThread for Thread {
     const STAGE: Stage = Stage::Ownership;
 
     fn begin() -> Result<Self> {
-        AFTER_FORK.install()?;
-        Self::new()
+        let own = Tenancy::of_thread(thread::pointer())?;
+        Ok(Self { claimant: Cell::new(own.tenant()), own, visits: RefCell::default() })
     }
 
-    fn end(&self) {}
-}
-
-/// The calling thread, which is registered on its first call.
-pub fn current() -> Result<Serial> {
-    thread::with(|registration: &Registration| Ok(registration.serial()))
-}
-
-/// `None` if the calling thread has never owned anything.
-pub fn current_if_registered() -> Option<Serial> {
-    thread::with_existing(Registration::serial)
-}
-
-/// A number that moves whenever a thread ends.
-#[inline(always)]
-pub fn endings() -> u64 {
-    ENDINGS.load(Acquire)
-}
-
-extern "C" fn end_other_threads() {
-    LAST_BEFORE_FORK.store(LAST_SERIAL.load(Relaxed), Relaxed);
-    FORKING_THREAD.store(current_if_registered().unwrap_or(0), Relaxed);
-    ENDINGS.fetch_add(1, Release);
+    fn end(&self) {
+        let oldest = || self.visits.borrow().front().copied();
+        if let Some(Visit { domain, .. }) = oldest() {
+            set_running_call("tn_domain_enter");
+            object::warn(domain, "was never left by a thread that has ended; it is left now");
+        }
+        while oldest().is_some() {
+            self.end_visit(0);
+        }
+    }
 }

@@ -74,6 +74,17 @@ impl Guard {
         self.0.shared()
     }
 
+    /// # Safety
+    /// As for `CallGuard::sleep`.
+    pub unsafe fn sleep(&self, review: impl Fn(&mut Queue) + Sync, sleep: impl FnOnce()) {
+        let review = |state: &mut Queue| {
+            state.apply_deferred();
+            review(state);
+        };
+        // SAFETY: the caller's promise.
+        unsafe { self.0.sleep(review, sleep) }
+    }
+
     pub fn run_cleanups(&self, mut ended: Ended) {
         let cleanups = std::iter::from_fn(|| self.state().next_cleanup(&mut ended));
         cleanups.for_each(|cleanup| cleanup.run());

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::access::Guard;
 use super::advance::{Advancing, Budget};
 use super::queue::Queue;
-use super::shared::{Remote, Wakeup};
+use super::shared::{AT_ONCE, Remote, Wakeup};
 use super::task::Clock;
 use crate::error::{Line, Result, running_call};
 use crate::host::error_handler;
@@ -76,21 +76,32 @@ fn run_passes(advancing: &Advancing, remote: &Remote, mode: RunMode) -> Result<(
         if is_finished {
             return Ok(());
         }
-        sleep(queue, remote);
+        sleep(queue, remote, mode);
     }
 }
 
-/// Until the next deadline, a post, a stop request or a target's death.
-fn sleep(queue: &Guard, remote: &Remote) {
-    let mut state = queue.state();
-    if let Some(targets) = &mut state.targets {
-        // SAFETY: the queue ends its timers before it frees its remote part.
-        unsafe { targets.set_listener(remote) };
-    }
-    if !state.may_have_orphans() {
-        let wake_time = state.wake_time();
-        drop(state);
-        remote.sleep_until(wake_time);
+/// Until the next deadline, a post, a stop request or a target's death. Meanwhile other threads may
+/// enter the queue's domain, and one that leaves the loop something to do wakes it.
+fn sleep(queue: &Guard, remote: &Remote, mode: RunMode) {
+    let next_pass = |state: &mut Queue| {
+        if let Some(targets) = &mut state.targets {
+            // SAFETY: the queue ends its timers before it frees its remote part.
+            unsafe { targets.set_listener(remote) };
+        }
+        let is_finished = mode != RunMode::UntilStopped && state.count() == 0;
+        if is_finished || state.may_have_orphans() { AT_ONCE } else { state.wake_time() }
+    };
+    let wake_time = next_pass(&mut queue.state());
+    let review = |state: &mut Queue| {
+        if next_pass(state) < wake_time {
+            remote.end_sleep();
+        }
+    };
+    queue.state().first_delayed = NEVER;
+    // SAFETY: nothing is borrowed, and the remote is the shared part.
+    unsafe { queue.sleep(review, || remote.sleep_until(wake_time)) };
+    if queue.state().first_delayed != NEVER {
+        warn_of_jump(queue);
     }
 }
 

@@ -116,7 +116,8 @@ pub struct Remote {
 struct Listeners {
     is_sleeping: bool,
     stop_requested: bool,
-    target_died: bool,
+    /// Whether the loop is to make a pass before its time, as when a target has died.
+    needs_pass: bool,
     alarm: Option<Alarm>,
     wakeup: Option<Wakeup>,
     /// The threads that are inside a wake-up callback.
@@ -127,11 +128,7 @@ struct Listeners {
 
 impl DeathListener for Remote {
     fn on_death(&self) {
-        let mut listeners = lock(&self.listeners);
-        listeners.target_died = true;
-        if listeners.is_sleeping {
-            self.bell.notify_one();
-        }
+        self.end_sleep();
     }
 }
 
@@ -201,18 +198,27 @@ impl Remote {
         std::mem::take(&mut self.listeners().stop_requested)
     }
 
-    /// Returns once the system's clock has reached `time`, or there is mail, a dead target or a
-    /// stop request.
+    /// Ends the loop's sleep, or its next one.
+    pub fn end_sleep(&self) {
+        let mut listeners = lock(&self.listeners);
+        listeners.needs_pass = true;
+        if listeners.is_sleeping {
+            self.bell.notify_one();
+        }
+    }
+
+    /// Returns once the system's clock has reached `time`, or there is mail or a stop request, or
+    /// after `end_sleep`.
     pub fn sleep_until(&self, time: u64) {
         let mut listeners = lock(&self.listeners);
-        while !listeners.stop_requested && !listeners.target_died && !self.mailbox.has_mail() {
+        while !listeners.stop_requested && !listeners.needs_pass && !self.mailbox.has_mail() {
             let Some(left) = time.checked_sub(sys::now()).filter(|&left| left > 0) else { break };
             listeners.is_sleeping = true;
             let wait = || self.bell.wait_timeout(listeners, Duration::from_nanos(left));
             listeners = sys::without_cancellation(wait).unwrap_or_else(PoisonError::into_inner).0;
             listeners.is_sleeping = false;
         }
-        listeners.target_died = false;
+        listeners.needs_pass = false;
     }
 }
 

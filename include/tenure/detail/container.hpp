@@ -10,6 +10,9 @@
 #include <utility>
 
 namespace tenure {
+
+class Domain;
+
 namespace detail {
 
 /// Null unless `element` is alive and a `T`.
@@ -40,6 +43,8 @@ public:
     bool disown() const noexcept { return tn_disown(raw()) == TN_OK; }
 
 protected:
+    friend class tenure::Domain;
+
     explicit Container(Reference reference) noexcept : reference_(std::move(reference)) {}
 
     // A copy would share the elements, which nobody expects of a container.

@@ -28,8 +28,8 @@ static tn_class base_class, leaf_class;
 static tn_selector poke;
 
 static struct {
-    tn_ref objects[OBJECTS], array, dictionary, queue, scheduler, mark;
-    int made, destroyed, calls, accepted, cleaned_up;
+    tn_ref objects[OBJECTS], array, dictionary, queue, scheduler, mark, domain;
+    int made, destroyed, calls, accepted, cleaned_up, entries;
 } world;
 
 static void count_destruction(void *data) { (void)data, world.destroyed++; }
@@ -286,9 +286,19 @@ static void use_zombies(void) {
     CHECK(reported.count == 0);
 }
 
+static void use_domains(void) {
+    TRY((world.domain = tn_domain_create())) {}
+    TRY(tn_domain_adopt(world.domain, world.array) == TN_OK) {}
+    CHECK(!tn_try_claim(world.dictionary));
+    for (; world.entries < 8; world.entries++) TRY(tn_domain_enter(world.domain) == TN_OK) {
+        }
+    TRY(tn_domain_try_enter(world.domain)) {}
+    world.entries++;
+}
+
 static void run_script(void) {
     use_objects(), use_pools(), use_containers(), use_timers(), use_scheduler(), use_diagnostics();
-    use_zombies();
+    use_zombies(), use_domains();
 }
 
 /* Works at any point of the script, and with no memory. */
@@ -298,6 +308,8 @@ static void release_everything(void) {
     for (size_t i = 0; i < OBJECTS; i++) CHECK(tn_release(world.objects[i]) == TN_OK);
     for (size_t i = 0; i < sizeof holders / sizeof *holders; i++)
         CHECK(tn_release(holders[i]) == TN_OK);
+    while (world.entries--) CHECK(tn_domain_leave(world.domain) == TN_OK);
+    CHECK(tn_release(world.domain) == TN_OK);
     CHECK(tn_track("0") == TN_OK && tn_leaks_ignore("0") == TN_OK);
     CHECK(world.destroyed == world.made && world.cleaned_up == world.accepted);
     CHECK(tn_live_count() == 0 && reported.count == 0);

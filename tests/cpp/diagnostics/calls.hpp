@@ -69,11 +69,14 @@ __attribute__((noinline)) void each_call_is_reported_and_returns_zero() {
     CHECK(error_says("destroyed: released\n  this error at") &&
           error_says("each_call_is_reported"));
     CHECK(shape->area() == 0);
+    CHECK_ERROR(TN_ERROR_STALE, "virtual call");
+#ifdef __LP64__ // Other ABIs return these through memory.
     const Point centre = shape->centre();
     const Span span = shape->span();
     CHECK(centre.x == 0 && centre.y == 0 && span.start == 0 && span.end == 0);
-    CHECK(reported.count == 3);
+    CHECK(reported.count == 2);
     reported.count = 0;
+#endif
     delete shape;
     CHECK_ERROR(TN_ERROR_STALE, "virtual call: calls::Button<");
 }

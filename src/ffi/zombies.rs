@@ -121,8 +121,17 @@ pub unsafe extern "C" fn tn_zombie_type_of(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tn_zombie_create(spec: *const tn_zombie_spec) -> bool {
     leaf_value("tn_zombie_create", || {
+        // Read in place where it can be, since copying what the caller has just written stalls.
+        let converted;
         // SAFETY: the host passes null or a struct of the size that it says.
-        let spec = unsafe { sized::read(spec, "spec") }?;
+        let spec = unsafe {
+            if spec.cast::<u32>().as_ref() == Some(&(size_of::<tn_zombie_spec>() as u32)) {
+                &*spec
+            } else {
+                converted = sized::read(spec, "spec")?;
+                &converted
+            }
+        };
         let memory = required((!spec.memory.is_null()).then_some(spec.memory), "spec->memory")?;
         let deallocator = spec.free_memory.map(Deallocator::Plain);
         let deallocator = deallocator.or(spec.deallocate.map(Deallocator::Sized));

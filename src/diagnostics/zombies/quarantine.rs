@@ -12,7 +12,7 @@ use crate::error::{Error, Result, Status, running_call, set_running_call};
 use crate::hash::AddressHasher;
 use crate::object;
 use crate::sync::{Mutex, Private, lock, lock_private};
-use crate::sys::{self, sanitizers};
+use crate::sys::sanitizers;
 
 #[derive(Clone, Copy)]
 pub struct Limit {
@@ -77,7 +77,9 @@ impl Queue {
 
     #[inline(always)]
     fn pop(&mut self) -> Option<Block> {
-        let block = self.zombies.front_mut()?.take_block();
+        let oldest = self.zombies.front_mut()?;
+        oldest.unseal();
+        let block = oldest.take_block();
         self.zombies.pop_front();
         self.bytes -= block.size();
         Some(block)
@@ -102,8 +104,6 @@ pub(super) fn try_keep_fast(block: Block, occupant: Option<Occupant>) -> Result<
     *bytes = *bytes - oldest.size() + block.size();
     zombies[0] = Zombie::new(block, occupant);
     zombies.rotate_left(1);
-    // The next death frees this one, which has left the cache by now.
-    sys::prefetch(zombies[0].block().range().start as *const u8);
     drop(quarantine);
     oldest.free();
     Ok(())

@@ -28,14 +28,11 @@ pub unsafe fn install(ty: &Type, block: &Block, base: usize) {
         return;
     }
     let Ok(tables) = ty.traps.get_or_try_init(|| make_tables(ty)) else { return };
-    for (part, table) in ty.parts().iter().zip(&tables.0) {
-        let offset = base.wrapping_add_signed(part.offset);
+    for &(offset, vtable) in &tables.pointers {
+        let offset = base.wrapping_add_signed(offset);
         if offset < block.size().saturating_sub(WORD - 1) {
-            let functions = table[part.header.len()..].as_ptr();
             // SAFETY: the caller's promise, and the word is within the block.
-            unsafe {
-                ((block.range().start + offset) as *mut *const usize).write_unaligned(functions)
-            };
+            unsafe { ((block.range().start + offset) as *mut usize).write_unaligned(vtable) };
         }
     }
 }
@@ -43,12 +40,15 @@ pub unsafe fn install(ty: &Type, block: &Block, base: usize) {
 #[cold]
 fn make_tables(ty: &Type) -> Result<Box<Vtables>> {
     let trap = if ty.abi() == Abi::Itanium { entry::ITANIUM } else { entry::MICROSOFT };
-    let mut tables = try_collect(repeat_n(Vec::new(), ty.parts().len()))?;
-    for (table, part) in tables.iter_mut().zip(ty.parts()) {
-        table.try_reserve_exact(part.header.len() + FUNCTIONS)?;
-        table.extend(part.header.iter().copied().chain(repeat_n(trap as usize, FUNCTIONS)));
-    }
-    try_box(Vtables(tables))
+    let mut words = Vec::new();
+    words.try_reserve_exact(ty.parts().iter().map(|part| part.header.len() + FUNCTIONS).sum())?;
+    let pointers = try_collect(ty.parts().iter().map(|part| {
+        words.extend(&part.header);
+        let functions = words.as_ptr_range().end as usize;
+        words.extend(repeat_n(trap as usize, FUNCTIONS));
+        (part.offset, functions)
+    }))?;
+    try_box(Vtables { pointers, _words: words })
 }
 
 /// Reports the call whose first two arguments these are, and aborts unless it can return. Where a

@@ -12,13 +12,15 @@ use once_cell::race::OnceBox;
 use super::itanium::{self, Part, Shape, word};
 use crate::error::{Error, Result};
 use crate::fallible::{try_box, try_collect, try_copy};
-use crate::hash::scramble;
 use crate::object::TypeName;
 use crate::sys::heap;
 
 const MOST_TYPES: usize = 4096;
 /// Bounds the cost of a type that finds no room.
 const MOST_PROBES: usize = 64;
+
+/// Fibonacci hashing. Each last release waits for the look-up, so it is one multiplication.
+const SPREAD: u64 = 0x9E37_79B9_7F4A_7C15;
 
 /// A hash table with open addressing, which only grows and so needs no lock.
 static TYPES: [OnceBox<Type>; MOST_TYPES] = [const { OnceBox::new() }; MOST_TYPES];
@@ -54,8 +56,12 @@ pub struct Type {
     pub(super) traps: OnceBox<Vtables>,
 }
 
-/// One for each of a type's parts, each with its header.
-pub(super) struct Vtables(pub Vec<Vec<usize>>);
+pub(super) struct Vtables {
+    /// For each of a type's parts, its offset and what its vtable pointer becomes.
+    pub pointers: Vec<(isize, usize)>,
+    /// What those point into.
+    pub _words: Vec<usize>,
+}
 
 /// The number of `object`'s type, or 0 if there is no room for it. That is `previous` if the type
 /// is a base of that one, since the object is then in a destructor.
@@ -81,8 +87,8 @@ pub unsafe fn learn(
         return Ok(previous);
     }
     let key = Key { name: name.addr(), vtable, info, abi, by_default };
-    let start = scramble((vtable ^ key.name) as u64) as usize;
-    for index in (0..MOST_PROBES).map(|probe| start.wrapping_add(probe) % MOST_TYPES) {
+    let start = ((vtable ^ key.name) as u64).wrapping_mul(SPREAD) >> (64 - MOST_TYPES.ilog2());
+    for index in (0..MOST_PROBES).map(|probe| (start as usize + probe) % MOST_TYPES) {
         // SAFETY: the caller's promise.
         let Ok(ty) = TYPES[index].get_or_try_init(|| unsafe { Type::new(key, object, name) })
         else {

@@ -52,9 +52,6 @@ impl Block {
     #[inline(always)]
     pub fn free(self) {
         let Self { address, size, alignment, deallocator } = self;
-        if sanitizers::is_present() {
-            sanitizers::acquire(address);
-        }
         // SAFETY: promised to `new`, and the block is gone after this.
         unsafe {
             match deallocator {
@@ -155,12 +152,17 @@ impl Zombie {
             .then(|| Error::new(Status::Stale, text).about(self.handle))
     }
 
+    /// Tells the sanitizers that this thread is about to free it.
+    pub fn unseal(&self) {
+        if self.ty.is_some() {
+            sanitizers::unpoison(self.block.address, self.block.size);
+        }
+        sanitizers::acquire(self.block.address);
+    }
+
     /// Leaves no pointer behind that a leak checker could take for a reference to a later block.
     #[inline(always)]
     pub fn take_block(&mut self) -> Block {
-        if sanitizers::is_present() && self.ty.is_some() {
-            sanitizers::unpoison(self.block.address, self.block.size);
-        }
         Block { address: std::mem::take(&mut self.block.address), ..self.block }
     }
 }

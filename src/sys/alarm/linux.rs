@@ -47,8 +47,12 @@ impl Alarm {
 
     /// Moves to the descriptor number of a parent's alarm, which the host may still be polling.
     pub fn take_number_of(&mut self, inherited: &mut Self) {
+        // Android has it too, but the `libc` crate does not declare it there.
+        unsafe extern "C" {
+            fn dup3(old: libc::c_int, new: libc::c_int, flags: libc::c_int) -> libc::c_int;
+        }
         // SAFETY: both descriptors are open and ours, and each still has one owner afterwards.
-        if unsafe { libc::dup3(self.descriptor(), inherited.descriptor(), libc::O_CLOEXEC) } >= 0 {
+        if unsafe { dup3(self.descriptor(), inherited.descriptor(), libc::O_CLOEXEC) } >= 0 {
             std::mem::swap(&mut self.poll, &mut inherited.poll);
         }
     }

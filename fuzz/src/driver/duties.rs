@@ -82,7 +82,7 @@ impl Duty {
     }
 }
 
-unsafe extern "C" fn clean_up(context: *mut c_void) {
+pub unsafe extern "C" fn clean_up(context: *mut c_void) {
     catch_up();
     let duty = Duty::of(context);
     assert!(!duty.is_cleaned_up.replace(true), "cleaned up twice: {duty:?}");

@@ -25,6 +25,8 @@ pub const STEPS: Steps = steps![
     forget,
     inspect,
     threads::disown,
+    threads::adopt,
+    threads::misuse_domain,
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -39,7 +39,7 @@ fn start_early(queue: tn_ref, timer: tn_timer) -> bool {
 }
 
 /// `predict` gets the timer, unless it has ended.
-fn control<T: PartialEq + std::fmt::Debug + Default>(
+pub fn control<T: PartialEq + std::fmt::Debug + Default>(
     queue: tn_ref,
     timer: tn_timer,
     predict: impl FnOnce(&mut Queue, usize) -> T,
@@ -62,12 +62,21 @@ pub fn cancel_one(queue: tn_ref, timer: tn_timer) {
 
 pub fn cancel() {
     let queue = pick().0;
-    cancel_one(queue, pick_timer(queue));
+    let timer = pick_timer(queue);
+    if input::one_in(3) {
+        control(queue, timer, |q, i| _ = q.cancel(i), || tn_timer_cancel_noreply(queue, timer));
+    } else {
+        cancel_one(queue, timer);
+    }
 }
 
 pub fn restart() {
     let (queue, time, is_absolute) = (pick().0, input::duration(), input::one_in(4));
     let timer = pick_timer(queue);
+    if !is_absolute && input::one_in(3) {
+        let predict = |queue: &mut Queue, index| _ = queue.restart(index, time, false);
+        return control(queue, timer, predict, || tn_timer_restart_noreply(queue, timer, time));
+    }
     let function = if is_absolute { tn_timer_restart_at } else { tn_timer_restart };
     let predict = |queue: &mut Queue, index| queue.restart(index, time, is_absolute);
     control(queue, timer, predict, || function(queue, timer, time));
@@ -78,6 +87,13 @@ pub fn set_paused() {
     let timer = pick_timer(queue);
     let function = if paused { tn_timer_pause } else { tn_timer_resume };
     control(queue, timer, |queue, i| queue.set_paused(i, paused), || function(queue, timer));
+}
+
+pub fn set_interval() {
+    let (queue, interval) = (pick().0, input::duration());
+    let timer = pick_timer(queue);
+    let call = || tn_timer_set_interval(queue, timer, interval);
+    control(queue, timer, |queue, index| queue.set_interval(index, interval), call);
 }
 
 pub fn ask() {
@@ -125,7 +141,7 @@ pub fn batch() {
 }
 
 /// `change` gets each timer of a target, and says whether it had a call pending.
-fn by_target(change: impl Fn(&mut Queue, usize) -> bool, call: extern "C" fn(u64, u64) -> usize) {
+fn by_target(change: impl Fn(&mut Queue, usize) -> bool, call: impl Fn(tn_ref, tn_ref) -> usize) {
     let ((queue, faults), target): ((_, Faults), _) = (pick(), objects::pick_any());
     if model().thing(target).is_none() {
         // A forged handle may look like one that has died.
@@ -145,11 +161,20 @@ pub fn cancel_target() {
         queue.timers[index].duty.end();
         was_pending
     };
-    by_target(end, tn_timers_cancel_target);
+    by_target(end, |queue, target| tn_timers_cancel_target(queue, target));
 }
 
 pub fn set_target_paused() {
     let paused = input::one_in(2);
     let function = if paused { tn_timers_pause_target } else { tn_timers_resume_target };
-    by_target(|queue, index| queue.set_paused(index, paused), function);
+    by_target(
+        |queue, index| queue.set_paused(index, paused),
+        |queue, target| function(queue, target),
+    );
+}
+
+pub fn delay_target() {
+    let delay = input::duration();
+    let call = |queue, target| tn_timers_delay_target(queue, target, delay);
+    by_target(|queue, index| queue.delay(index, delay), call);
 }

@@ -1,7 +1,9 @@
 //! Timer queues: making them, and asking about them as a whole.
 
 mod control;
+mod inspect;
 mod passes;
+mod payloads;
 mod posts;
 mod queue;
 mod starts;
@@ -24,6 +26,7 @@ pub const STEPS: Steps = steps![
     starts::start,
     starts::start,
     starts::start,
+    starts::start_with_payload,
     starts::start_send,
     starts::start_many,
     starts::post_start,
@@ -34,19 +37,25 @@ pub const STEPS: Steps = steps![
     control::restart,
     control::set_paused,
     control::set_paused,
+    control::set_interval,
     control::ask,
     control::batch,
     control::cancel_target,
     control::set_target_paused,
+    control::delay_target,
+    inspect::get_info,
+    inspect::for_each,
     passes::advance,
     passes::advance,
     passes::advance,
     passes::advance_within,
+    passes::advance_stepwise,
     passes::begin_pull,
     passes::pull,
     passes::pull,
     passes::run,
     posts::post,
+    posts::post_into_modal_loop,
     posts::post_cancel,
     posts::discard,
     posts::set_backlog_limit,

@@ -5,24 +5,29 @@ use std::rc::Rc;
 
 use tenure::ffi::*;
 
-use super::queue::{State, Turn};
-use super::{of, pick, stats};
+use super::queue::{Advance, State, Turn};
+use super::{of, payloads, pick, stats};
 use crate::driver::calls::{self, BUSY, Faults, INVALID, NONE};
 use crate::driver::duties::Duty;
 use crate::driver::objects::{self, Kind};
 use crate::driver::{self, input, model, pools};
 
-/// Follows the clock and the mailbox of each queue whose pass is opening.
+/// Follows the clock and the mailbox of each queue whose pass is opening, or whose clock is stepping.
 pub fn catch_up() {
-    for (&handle, queue) in &mut model().queues {
-        let Some((origin, latest)) = queue.opening.filter(|_| tn_is_alive(handle)) else {
+    for (&handle, queue) in model().queues.iter_mut().filter(|(handle, _)| tn_is_alive(**handle)) {
+        if let Some((origin, _)) = queue.opening {
+            let backlog = stats(handle).backlog as usize;
+            (backlog..queue.letters.len()).for_each(|_| queue.deliver_letter(origin));
+        }
+        let Some(latest) = queue.stepping_to.or(queue.opening.map(|opening| opening.1)) else {
             continue;
         };
         let now = tn_timers_now(handle);
         assert!((queue.now..=latest).contains(&now), "the clock went to {now}");
+        if queue.stepping_to.is_some() && now > queue.now {
+            queue.step_to(now);
+        }
         queue.now = now;
-        let backlog = stats(handle).backlog as usize;
-        (backlog..queue.letters.len()).for_each(|_| queue.deliver_letter(origin));
     }
 }
 
@@ -35,7 +40,7 @@ fn begin_call(duty: &Duty, target: tn_ref) -> (usize, (u64, u64)) {
 }
 
 fn finish_call(duty: &Duty, index: usize) {
-    assert!(of(duty.holder).is_advancing);
+    assert!(!of(duty.holder).advances.is_empty());
     duty.run();
     if duty.subject != TN_NULL {
         objects::assert_kept(duty.subject);
@@ -59,12 +64,41 @@ pub fn on_send(target: tn_ref, context: *mut c_void) {
 }
 
 /// `None` inside the queue's wake-up callback, which must not advance it.
-fn pass_faults(queue: tn_ref) -> Option<Faults> {
+fn faults_if(queue: tn_ref, is_busy: impl Fn(&[Advance]) -> bool) -> Option<Faults> {
     match objects::faults(queue, Kind::Queue) {
-        NONE if of(queue).is_advancing => Some(BUSY),
+        NONE if is_busy(&of(queue).advances) => Some(BUSY),
         NONE if of(queue).wakeups_running > 0 => None,
         faults => Some(faults),
     }
+}
+
+fn pass_faults(queue: tn_ref) -> Option<Faults> {
+    faults_if(queue, |advances| !advances.is_empty())
+}
+
+fn pull_faults(queue: tn_ref) -> Option<Faults> {
+    faults_if(queue, |advances| advances.iter().any(|&advance| advance != Advance::InPost))
+}
+
+/// Runs the body of a posted function, which may pull if `tn_timers_begin_pull` is delivering it.
+pub fn inside_post(queue: tn_ref, body: impl FnOnce()) {
+    if of(queue).advances.pop_if(|advance| *advance == Advance::BeginPull).is_none() {
+        return body();
+    }
+    let opening = of(queue).opening;
+    of(queue).advances.push(Advance::InPost);
+    // A pull with no beginning of its own gets only what was scheduled before the posts.
+    of(queue).set_turns(Turn::May);
+    body();
+    // No callback tells when the outer call ends a timer that is left pulled.
+    while of(queue).pulled.is_some() {
+        driver::without_reentry(|| pull_from(queue));
+    }
+    let mut state = of(queue);
+    state.advances.pop();
+    state.advances.push(Advance::BeginPull);
+    state.set_turns(Turn::Must);
+    state.opening = opening.map(|(origin, latest)| (origin, latest.max(state.now)));
 }
 
 /// Mostly a little ahead of the queue's clock, or at its next deadline.
@@ -80,27 +114,28 @@ fn pick_time(queue: tn_ref) -> u64 {
 }
 
 /// Runs `call` with the queue marked as advancing. The timer that was last pulled stops running.
-fn advancing<T>(queue: tn_ref, call: impl FnOnce() -> T) -> T {
+fn advancing<T>(queue: tn_ref, advance: Advance, call: impl FnOnce() -> T) -> T {
     let pulled = of(queue).pulled.take();
     pulled.inspect(|&index| of(queue).end_call(index));
-    of(queue).is_advancing = true;
+    of(queue).advances.push(advance);
     let result = call();
     catch_up();
     let mut queue = of(queue);
-    (queue.is_advancing, queue.opening) = (false, None);
+    queue.advances.pop();
+    (queue.opening, queue.stepping_to) = (None, None);
     result
 }
 
 /// Runs a call that opens a pass at `now`, or at the system's time.
-fn opening<T>(queue: tn_ref, now: Option<u64>, call: impl FnOnce() -> T) -> T {
+fn opening<T>(queue: tn_ref, advance: Advance, now: Option<u64>, call: impl FnOnce() -> T) -> T {
     let (before, latest) = (of(queue).now, now.unwrap_or(TN_NEVER));
     let mut state = of(queue);
     (state.opening, state.wake_time) = (Some((before, latest.max(before))), TN_NEVER);
-    state.timers.iter_mut().for_each(|timer| timer.turn = Turn::Must);
+    state.set_turns(Turn::Must);
     drop(state);
-    let result = advancing(queue, call);
+    let result = advancing(queue, advance, call);
     let state = of(queue);
-    assert!(!tn_is_alive(queue) || now.is_none() || state.now == latest.max(before));
+    assert!(!tn_is_alive(queue) || now.is_none() || state.now >= latest.max(before));
     assert!(state.taken_post.is_none(), "a post was not called");
     result
 }
@@ -119,7 +154,7 @@ fn assert_nothing_owed(queue: tn_ref) {
 /// `call` makes a whole pass, and says whether it had no reason to stop early.
 fn whole_pass(queue: tn_ref, now: Option<u64>, call: impl FnOnce() -> bool) {
     let orphans = orphans(queue);
-    if opening(queue, now, call) {
+    if opening(queue, Advance::Other, now, call) {
         assert_nothing_owed(queue);
     }
     orphans.iter().for_each(|duty| duty.end());
@@ -149,6 +184,26 @@ pub fn advance_within() {
     advance_by(calls, time, |queue, now| tn_timers_advance_within(queue, now, calls, time));
 }
 
+/// Always with a budget, since each period of a repeating timer gets a call.
+pub fn advance_stepwise() {
+    let (queue, max_calls) = (pick().0, input::choose(&[40, 40, 1, 3]));
+    let end = pick_time(queue);
+    let Some(faults) = pass_faults(queue) else { return };
+    let call = || calls::value(faults, || tn_timers_advance_stepwise(queue, end, max_calls, 0));
+    if faults != NONE {
+        call();
+        return;
+    }
+    let (before, mut calls) = (of(queue).now, 0);
+    of(queue).stepping_to = Some(end.max(before));
+    whole_pass(queue, Some(before), || {
+        calls = call().unwrap();
+        calls < max_calls
+    });
+    assert!(calls == max_calls || !tn_is_alive(queue) || of(queue).now == end.max(before));
+    assert!(calls <= max_calls);
+}
+
 pub fn run() {
     let (queue, mode) = (pick().0, input::below(5) as u32);
     let Some(faults) = pass_faults(queue) else { return };
@@ -169,11 +224,14 @@ pub fn run() {
 }
 
 pub fn begin_pull() {
-    let queue = pick().0;
+    begin_pull_from(pick().0);
+}
+
+pub fn begin_pull_from(queue: tn_ref) {
     let now = pick_time(queue);
-    let Some(faults) = pass_faults(queue) else { return };
+    let Some(faults) = pull_faults(queue) else { return };
     let call = || calls::status(faults, || tn_timers_begin_pull(queue, now));
-    _ = if faults == NONE { opening(queue, Some(now), call) } else { call() };
+    _ = if faults == NONE { opening(queue, Advance::BeginPull, Some(now), call) } else { call() };
 }
 
 pub fn pull() {
@@ -181,14 +239,16 @@ pub fn pull() {
 }
 
 pub fn pull_from(queue: tn_ref) {
-    let Some(faults) = pass_faults(queue) else { return };
+    let Some(faults) = pull_faults(queue) else { return };
     let size = size_of::<tn_due_timer>() as u32;
     let mut due = tn_due_timer { size, ..ffi!(std::mem::zeroed()) };
     let mut call = || calls::value(faults, || ffi!(tn_timers_pull(queue, &raw mut due)));
     if faults != NONE {
         call();
-    } else if advancing(queue, call) == Some(true) {
-        let duty = Duty::of(due.context);
+    } else if advancing(queue, Advance::Other, call) == Some(true) {
+        let has_payload = payloads::is_callback(due.callback);
+        let duty =
+            Duty::of(if has_payload { payloads::note_call(due.context) } else { due.context });
         let (index, timing) = begin_call(&duty, due.event.target);
         assert_eq!((due.event.deadline, due.event.missed), timing);
         assert_eq!(queue, duty.holder);

@@ -5,8 +5,8 @@ use std::ffi::c_void;
 use tenure::ffi::*;
 
 use super::control::{is_of_another_kind, pick_timer};
-use super::queue::Letter;
-use super::{of, pick};
+use super::queue::{Advance, Letter};
+use super::{of, passes, pick};
 use crate::driver::calls::{self, Faults, INVALID, LIMIT, NONE, WRONG_KIND};
 use crate::driver::duties::Duty;
 use crate::driver::{catch_up, input, without_reentry};
@@ -21,17 +21,42 @@ pub fn pick_recipient() -> (tn_ref, Faults) {
 }
 
 unsafe extern "C" fn on_post(context: *mut c_void) {
+    carry_out(context, |_| {});
+}
+
+unsafe extern "C" fn on_modal_post(context: *mut c_void) {
+    carry_out(context, |queue| {
+        passes::begin_pull_from(queue);
+        (0..input::below(3)).for_each(|_| passes::pull_from(queue));
+    });
+}
+
+fn carry_out(context: *mut c_void, first: impl FnOnce(tn_ref)) {
     catch_up();
     let duty = Duty::of(context);
     let taken = of(duty.holder).taken_post.take();
     assert_eq!(taken.map(|taken| taken.index), Some(duty.index), "a post is out of order");
-    duty.run();
+    passes::inside_post(duty.holder, || {
+        first(duty.holder);
+        duty.run();
+    });
     duty.end();
 }
 
 pub fn post() {
+    post_to(pick_recipient(), (!input::one_in(32)).then_some(on_post));
+}
+
+/// Random steps would seldom pull from the very queue that is delivering them.
+pub fn post_into_modal_loop() {
     let (queue, faults) = pick_recipient();
-    let function: tn_post_fn = (!input::one_in(32)).then_some(on_post);
+    post_to((queue, faults), Some(on_modal_post));
+    if input::one_in(2) {
+        passes::begin_pull_from(queue);
+    }
+}
+
+fn post_to((queue, faults): (tn_ref, Faults), function: tn_post_fn) {
     let faults = faults | INVALID.when(function.is_none());
     let duty = Duty::any((faults == NONE).then_some(queue));
     let call = || ffi!(tn_timers_post(queue, function, duty.context(), duty.cleanup()));
@@ -48,7 +73,9 @@ pub fn post_cancel() {
 
 pub fn discard() {
     let (queue, faults) = pick();
-    if faults == NONE && of(queue).opening.is_some() {
+    if faults == NONE
+        && (of(queue).opening.is_some() || of(queue).advances.contains(&Advance::InPost))
+    {
         // The model tells how far a delivery has come by the length of the backlog.
         return;
     }

@@ -22,7 +22,7 @@ pub enum State {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Turn {
     Must,
-    /// It was scheduled by a callback that ran before any timer's.
+    /// It was scheduled by a callback that ran before any timer's, or in a stepwise advance.
     May,
     MustNot,
 }
@@ -39,6 +39,8 @@ pub struct Timer {
     pub deadline: u64,
     pub interval: u64,
     pub calls_left: u64,
+    /// The count that its calls keep in its payload, if it has one.
+    pub payload_calls: u8,
     pub turn: Turn,
     pub started_at: u64,
     pub scheduled_at: u64,
@@ -52,6 +54,16 @@ impl Timer {
     fn is_scheduled(&self) -> bool {
         self.state == State::Scheduled && self.duty.is_live()
     }
+}
+
+/// A call that is under way on a queue.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Advance {
+    /// `tn_timers_begin_pull`, outside the posted functions that it calls.
+    BeginPull,
+    /// The same, inside one of them.
+    InPost,
+    Other,
 }
 
 pub enum Letter {
@@ -70,7 +82,10 @@ pub struct Queue {
     pub backlog_limit: usize,
     /// The post that has been taken from the mailbox and not yet called.
     pub taken_post: Option<Rc<Duty>>,
-    pub is_advancing: bool,
+    /// Outermost first.
+    pub advances: Vec<Advance>,
+    /// Where the stepwise advance that is under way will end.
+    pub stepping_to: Option<u64>,
     /// From the start of a pass to its first call: the clock before, and the latest it may become.
     pub opening: Option<(u64, u64)>,
     pub pulled: Option<usize>,
@@ -128,7 +143,8 @@ impl Queue {
         let timer = &mut self.timers[index];
         (timer.state, timer.deadline, timer.scheduled_at) =
             (State::Scheduled, deadline, self.events);
-        timer.turn = if self.opening.is_some() { Turn::May } else { Turn::MustNot };
+        let may_be_called = self.opening.is_some() || self.stepping_to.is_some();
+        timer.turn = if may_be_called { Turn::May } else { Turn::MustNot };
     }
 
     pub fn cancel(&mut self, index: usize) -> bool {
@@ -179,6 +195,31 @@ impl Queue {
             self.schedule(index, self.now.saturating_add(remaining));
         }
         true
+    }
+
+    pub fn set_interval(&mut self, index: usize, interval: u64) -> bool {
+        let timer = &mut self.timers[index];
+        timer.is_pending().then(|| timer.interval = interval).is_some()
+    }
+
+    pub fn delay(&mut self, index: usize, delay: u64) -> bool {
+        let timer = &mut self.timers[index];
+        timer.is_pending().then(|| timer.deadline = timer.deadline.saturating_add(delay)).is_some()
+    }
+
+    pub fn set_turns(&mut self, turn: Turn) {
+        self.timers.iter_mut().for_each(|timer| timer.turn = turn);
+    }
+
+    /// Follows a stepwise advance to a later pass, which must have skipped no deadline.
+    pub fn step_to(&mut self, time: u64) {
+        assert!(self.first_owed().is_none(), "left behind: {:?}", self.first_owed());
+        let is_skipped =
+            |t: &&Timer| t.is_scheduled() && self.now < t.deadline && t.deadline < time;
+        let skipped = self.timers.iter().find(is_skipped);
+        assert!(skipped.is_none(), "the clock went past {skipped:?} to {time}");
+        self.now = time;
+        self.set_turns(Turn::Must);
     }
 
     /// The target's timers that have started and not ended, oldest first.
@@ -259,9 +300,10 @@ impl Queue {
             self.timers[index].state = State::InLastCall;
         } else {
             self.schedule(index, (deadline + missed * interval).saturating_add(interval));
-            let timer = &mut self.timers[index];
-            (timer.turn, timer.calls_left) = (Turn::Must, timer.calls_left.saturating_sub(1));
+            self.timers[index].turn = Turn::Must;
         }
+        let timer = &mut self.timers[index];
+        timer.calls_left -= u64::from(timer.calls_left > 1);
         (deadline, missed)
     }
 

@@ -6,7 +6,7 @@ use tenure::ffi::*;
 
 use super::passes::on_timer;
 use super::queue::{Letter, State, Timer, Turn};
-use super::{of, pick, posts};
+use super::{of, payloads, pick, posts};
 use crate::driver::calls::{self, Faults, INVALID, NONE};
 use crate::driver::dispatch::Selector;
 use crate::driver::duties::Duty;
@@ -58,7 +58,8 @@ fn prepare(queue: tn_ref, spec: &mut tn_timer_spec, faults: Faults, cleans: bool
         flags: spec.flags,
         deadline: spec.delay,
         interval: spec.interval,
-        calls_left: spec.count,
+        calls_left: if spec.interval == 0 { 0 } else { spec.count },
+        payload_calls: 0,
         turn: Turn::MustNot,
         started_at: 0,
         scheduled_at: 0,
@@ -129,6 +130,21 @@ pub fn start() {
         assert!(offset.is_some_and(|offset| offset < timer.interval.max(1)), "{timer:?}");
         timer.deadline = now.saturating_add(remaining);
     }
+}
+
+pub fn start_with_payload() {
+    let queue = pick().0;
+    let (spec, faults) = pick_spec(queue);
+    let size = input::choose(&[16, 16, 16, 16, 9, 9, 12, 15, 17]);
+    let keeps_context = input::one_in(32);
+    let faults = faults | INVALID.when(size > TN_TIMER_PAYLOAD_SIZE || keeps_context);
+    start_with(queue, (spec, faults), input::one_in(2), |spec| {
+        let (mut wrapped, payload) = payloads::wrap(spec);
+        if keeps_context {
+            wrapped.context = spec.context;
+        }
+        ffi!(tn_timer_start_with_payload(queue, &wrapped, payload.as_ptr().cast(), size))
+    });
 }
 
 pub fn start_send() {

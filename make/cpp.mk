@@ -1,7 +1,8 @@
 # The C++ API. Its tests run once with the sanitizers' compiler, and then in other dialects.
 
 CPP_SOURCES := $(HEADERS) $(wildcard tests/cpp/*.hpp tests/cpp/*/*.hpp) tests/c/check.h
-CPP_PROGRAMS := tests/cpp/api tests/cpp/plugins/host c_examples/cpp/arena
+CPP_PROGRAMS := tests/cpp/api tests/cpp/allocations tests/cpp/plugins/host \
+    $(basename $(wildcard c_examples/cpp/*.cpp))
 CPP_STRICT := -Wconversion -Wold-style-cast -Wnon-virtual-dtor -Wundef
 
 $(CPP_PROGRAMS:%=$(BUILD)/%): $(BUILD)/%: %.cpp $(CPP_SOURCES) | $(LIBRARY)

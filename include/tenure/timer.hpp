@@ -3,13 +3,18 @@
 #define TENURE_TIMER_HPP
 
 #include "detail/reference.hpp"
+#include "detail/timer_callback.hpp"
 #include "duration.hpp"
+#include "timer_options.hpp"
 
 #include <cstdint>
+#include <cstring>
 #include <tenure.h>
 #include <utility>
 
 namespace tenure {
+
+class TimerInfo;
 
 /// Names a timer, and keeps neither it nor its queue alive. Once either has ended, every call is a
 /// quiet false.
@@ -37,6 +42,12 @@ public:
         return ask(tn_timer_restart, delay.nanoseconds());
     }
 
+    /// Changes the time between the later calls, and leaves the next one where it is. As in
+    /// `TimerOptions::every`, 0 or less counts as 1 ns.
+    bool set_interval(Duration interval) const noexcept {
+        return ask(tn_timer_set_interval, detail::repeating(interval));
+    }
+
     bool pause() const noexcept { return ask(tn_timer_pause); }
     bool resume() const noexcept { return ask(tn_timer_resume); }
     bool is_paused() const noexcept { return ask(tn_timer_is_paused); }
@@ -47,6 +58,9 @@ public:
         std::uint64_t left = 0;
         return ask(tn_timer_remaining, &left) ? Nanoseconds(left) : never();
     }
+
+    /// Empty if no call is pending.
+    TimerInfo info() const noexcept;
 
     friend bool operator==(const Timer &a, const Timer &b) noexcept {
         return a.queue_ == b.queue_ && a.timer_ == b.timer_;
@@ -121,6 +135,62 @@ struct TimerEvent {
     /// Later periods that were also due and get no call of their own.
     std::uint64_t missed;
 };
+
+/// What a timer was like at one moment. Each method follows a field of `tn_timer_info`.
+class TimerInfo {
+public:
+    TimerInfo() noexcept : payload_(), queue_(TN_NULL), info_() {}
+
+    TimerInfo(tn_ref queue, const tn_timer_info &info) noexcept : queue_(queue), info_(info) {
+        std::memcpy(payload_, info.payload, sizeof payload_);
+    }
+
+    /// False if the timer had no call pending.
+    explicit operator bool() const noexcept { return info_.timer != 0; }
+
+    Timer timer() const noexcept { return {queue_, info_.timer}; }
+    Nanoseconds deadline() const noexcept { return Nanoseconds(info_.deadline); }
+    Nanoseconds remaining() const noexcept { return Nanoseconds(info_.remaining); }
+    Nanoseconds interval() const noexcept { return Nanoseconds(info_.interval); }
+    std::uint64_t count() const noexcept { return info_.count; }
+    bool is_paused() const noexcept { return info_.is_paused; }
+
+    /// For `object_cast`. It is not retained.
+    tn_ref target() const noexcept { return info_.target; }
+
+    /// Starts a timer that goes on from here, in any queue. That one is not paused.
+    TimerOptions options() const noexcept {
+        TimerOptions same = TimerOptions().after(remaining());
+        same.spec_.flags = info_.flags;
+        same.spec_.interval = info_.interval;
+        same.spec_.count = info_.count;
+        same.spec_.target = info_.target;
+        return same;
+    }
+
+    /// The timer's callable, if that is exactly a `Function` and a call is still pending, or else
+    /// null. The pointer is good until the timer ends or this is destroyed. A timer that another
+    /// shared object started may give null.
+    template <class Function>
+    const Function *callback() const &noexcept {
+        using Calls = detail::TimerCallback<typename std::decay<Function>::type, TimerEvent>;
+        return timer().is_pending() ? Calls::find(info_, payload_) : nullptr;
+    }
+
+    template <class Function>
+    const Function *callback() const && = delete;
+
+private:
+    alignas(TN_TIMER_PAYLOAD_SIZE) unsigned char payload_[TN_TIMER_PAYLOAD_SIZE];
+    tn_ref queue_;
+    tn_timer_info info_;
+};
+
+inline TimerInfo Timer::info() const noexcept {
+    tn_timer_info info = {};
+    info.size = sizeof info;
+    return ask(tn_timer_get_info, &info) ? TimerInfo(queue_, info) : TimerInfo();
+}
 
 } // namespace tenure
 

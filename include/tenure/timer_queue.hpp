@@ -3,9 +3,12 @@
 #define TENURE_TIMER_QUEUE_HPP
 
 #include "detail/callback.hpp"
+#include "detail/container.hpp"
+#include "detail/timer_callback.hpp"
 #include "duration.hpp"
 #include "ptr.hpp"
 #include "timer.hpp"
+#include "timer_options.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -16,68 +19,7 @@
 
 namespace tenure {
 
-/// Describes a timer: `TimerOptions().every(1s).count(3).target(this)`.
-class TimerOptions {
-public:
-    TimerOptions() noexcept : spec_() { spec_.size = sizeof spec_; }
-
-    /// The first call comes `delay` from the queue's clock. The default is one interval.
-    TimerOptions &after(Duration delay) noexcept { return first_call(delay, false); }
-
-    /// The first call comes when the queue's clock reads `time`.
-    TimerOptions &at(Duration time) noexcept { return first_call(time, true); }
-
-    /// Repeats. An interval of 0 or less counts as 1 ns.
-    TimerOptions &every(Duration interval) noexcept {
-        spec_.interval = interval.nanoseconds() == 0 ? 1 : interval.nanoseconds();
-        if (!has_first_call_) spec_.delay = interval.nanoseconds();
-        return *this;
-    }
-
-    /// Calls in all. 0, the default, is no limit.
-    TimerOptions &count(std::uint64_t calls) noexcept {
-        spec_.count = calls;
-        return *this;
-    }
-
-    /// The timer ends when `object` dies, and retains it only during a call.
-    TimerOptions &target(detail::Borrowed<const Object> object) noexcept {
-        spec_.target = object.handle;
-        return *this;
-    }
-
-    /// See the `TN_TIMER_*` flags of the same names.
-    TimerOptions &retain_target(bool on = true) noexcept {
-        return flag(TN_TIMER_RETAIN_TARGET, on);
-    }
-    TimerOptions &catch_up(bool on = true) noexcept { return flag(TN_TIMER_CATCH_UP, on); }
-    TimerOptions &spread(bool on = true) noexcept { return flag(TN_TIMER_SPREAD, on); }
-
-private:
-    friend class TimerQueue;
-
-    TimerOptions &first_call(Duration time, bool is_absolute) noexcept {
-        spec_.delay = time.nanoseconds();
-        has_first_call_ = true;
-        return flag(TN_TIMER_ABSOLUTE, is_absolute);
-    }
-
-    TimerOptions &flag(std::uint32_t bit, bool on) noexcept {
-        spec_.flags = on ? spec_.flags | bit : spec_.flags & ~bit;
-        return *this;
-    }
-
-    tn_timer_spec spec_;
-    bool has_first_call_ = false;
-};
-
-namespace detail {
-
-template <class Given, class Stored = typename std::decay<Given>::type>
-using FitsInTimer = std::integral_constant<bool, std::is_trivially_copyable<Stored>::value &&
-                                                     sizeof(Stored) <= TN_TIMER_PAYLOAD_SIZE>;
-
-} // namespace detail
+class Delay;
 
 enum class RunMode : std::uint32_t {
     until_empty = TN_RUN_UNTIL_EMPTY,
@@ -108,7 +50,8 @@ public:
 
     template <class Function>
     Timer start(const TimerOptions &options, Function &&function) const {
-        return start_as(detail::FitsInTimer<Function>(), options, std::forward<Function>(function));
+        using Fits = detail::FitsInTimer<typename std::decay<Function>::type>;
+        return start_as(Fits(), options, std::forward<Function>(function));
     }
 
     template <class Function>
@@ -167,6 +110,15 @@ public:
                                                        max_time.nanoseconds()));
     }
 
+    /// Like `advance_within`, but the clock stops at each deadline on its way, so that timers which
+    /// start each other keep their order across a stall.
+    std::size_t advance_stepwise(Duration time, std::size_t max_calls = 0,
+                                 Duration max_time = Duration()) const {
+        detail::Advance advance(driven());
+        return advance.finish(tn_timers_advance_stepwise(handle(), time.nanoseconds(), max_calls,
+                                                         max_time.nanoseconds()));
+    }
+
     /// Drives the queue in real time. An exception ends the loop after the pass that threw it.
     bool run(RunMode mode = RunMode::until_empty) const {
         detail::Advance advance(driven(), detail::Advance::loop);
@@ -199,12 +151,50 @@ public:
         return tn_timers_resume_target(handle(), target.handle);
     }
 
+    std::size_t delay_target(detail::Borrowed<const Object> target, Duration delay) const noexcept {
+        return tn_timers_delay_target(handle(), target.handle, delay.nanoseconds());
+    }
+
+    /// Gives `visit` a `const TimerInfo &` for each timer, in the order of their calls. It may edit
+    /// the queue, and may return false to stop.
+    template <class Visit>
+    bool for_each(Visit visit) const {
+        return for_each(nullptr, std::move(visit));
+    }
+
+    /// The same for the timers of `target`, unless that is null.
+    template <class Visit>
+    bool for_each(detail::Borrowed<const Object> target, Visit visit) const {
+        const tn_ref queue = handle();
+        auto describe = [&](const tn_timer_info *info) {
+            const TimerInfo described(queue, *info);
+            return visit(described);
+        };
+        using Pass = detail::Pass<decltype(describe)>;
+        const tn_timer_visitor each = [](void *pass, const tn_timer_info *info) noexcept {
+            return Pass::visit(pass, info);
+        };
+        Pass pass(describe);
+        return pass.finish(tn_timers_for_each(queue, target.handle, each, &pass));
+    }
+
+    /// The queue's counters, which are all 0 after an error.
+    tn_timers_stats stats() const noexcept {
+        tn_timers_stats counters = {};
+        counters.size = sizeof counters;
+        tn_timers_get_stats(handle(), &counters);
+        return counters;
+    }
+
+    bool reset_stats() const noexcept { return tn_timers_reset_stats(handle()) == TN_OK; }
+
 private:
+    friend class Delay;
+
     explicit TimerQueue(detail::Reference queue) noexcept : Driver(std::move(queue)) {}
 
-    static TimerEvent describe(const tn_timer_event *event) noexcept {
-        return {Timer(event->queue, event->timer), Nanoseconds(event->deadline), event->missed};
-    }
+    template <class Function>
+    using Calls = detail::TimerCallback<typename std::decay<Function>::type, TimerEvent>;
 
     template <class Function>
     Timer start_as(std::false_type, const TimerOptions &options, Function &&function) const {
@@ -221,12 +211,7 @@ private:
         const Stored *const stored =
             ::new (static_cast<void *>(payload)) Stored(std::forward<Function>(function));
         tn_timer_spec spec = options.spec_;
-        spec.callback = [](void *copy, const tn_timer_event *event) noexcept {
-            detail::Advance::guard(event->queue, [=] {
-                detail::call_with_optional(0, *static_cast<Stored *>(copy), describe(event));
-            });
-        };
-        if (detail::is_missing(*stored)) spec.callback = nullptr;
+        spec.callback = detail::is_missing(*stored) ? nullptr : Calls<Function>::call_payload;
         const tn_ref queue = handle();
         return Timer(queue, tn_timer_start_with_payload(queue, &spec, payload, sizeof payload));
     }
@@ -236,12 +221,9 @@ private:
         using Held = detail::CallbackFor<Function>;
         tn_timer_spec spec = options.spec_;
         spec.cleanup = Held::destroy;
-        spec.callback = [](void *context, const tn_timer_event *event) noexcept {
-            Held::call_with(context, describe(event));
-        };
         return Held::hand_over(driven(), std::forward<Function>(function), [&](void *context) {
             spec.context = context;
-            if (!context) spec.callback = nullptr;
+            spec.callback = context ? Calls<Function>::call_context : nullptr;
             const tn_ref queue = handle();
             return Timer(queue, begin(queue, &spec));
         });

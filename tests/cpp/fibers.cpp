@@ -5,6 +5,7 @@
 #include "support.hpp"
 
 #include <algorithm>
+#include <mutex>
 #include <tenure/detail/binding.hpp>
 
 namespace {
@@ -121,6 +122,20 @@ void pools_on_the_stacks_of_fibers_all_close() {
     in_every_order(body, [=](const std::string &) { CHECK(current_pool() == base); });
 }
 
+void fibers_leave_their_domains_in_any_order() {
+    const tenure::Domain common, own[3];
+    const Body body = [&](char name) {
+        const std::lock_guard<const tenure::Domain> first(common), second(own[name - 'a']);
+        tenure::TimerQueue queue;
+        queue.after(seconds(0), fiber_yield);
+        CHECK(queue.advance_by(seconds(0)) == 1 && queue.size() == 0);
+    };
+    in_every_order(body, [&](const std::string &) {
+        CHECK(tn_retain_count(common.handle()) == 1 && tenure::TimerQueue().disown());
+        for (const tenure::Domain &domain : own) CHECK(tn_retain_count(domain.handle()) == 1);
+    });
+}
+
 } // namespace
 
 int main() {
@@ -130,4 +145,5 @@ int main() {
     RUN(a_destructor_still_knows_that_it_was_released);
     RUN(overlapping_clears_leave_the_pool_idle);
     RUN(pools_on_the_stacks_of_fibers_all_close);
+    RUN(fibers_leave_their_domains_in_any_order);
 }

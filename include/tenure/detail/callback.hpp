@@ -69,6 +69,10 @@ public:
         guard(context, [&](Function &function) { call_with_optional(0, function, argument); });
     }
 
+    static const Function &function_in(void *context) noexcept {
+        return static_cast<Callback *>(context)->function_;
+    }
+
     static void destroy(void *context) noexcept { delete static_cast<Callback *>(context); }
 
 private:

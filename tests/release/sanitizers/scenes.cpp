@@ -4,6 +4,8 @@
 #include "base/CCRef.cpp" // NOLINT(bugprone-suspicious-include): one unit compiles faster
 
 #include <atomic>
+#include <mutex>
+#include <tenure/domain.hpp>
 #include <tenure/ptr.hpp>
 #include <tenure/timer_queue.hpp>
 #include <thread>
@@ -63,6 +65,33 @@ void stop() {
         queue.run(tenure::RunMode::until_stopped);
         CHECK(total == 200);
     });
+}
+
+// The visitor gets in only while the loop sleeps, and grows the queue that the loop then uses.
+void domain() {
+    tenure::Domain map;
+    const std::lock_guard<tenure::Domain> inside(map);
+    auto queue = tenure::TimerQueue::realtime();
+    std::thread visitor([&] {
+        const std::lock_guard<tenure::Domain> visit(map);
+        for (int i = 0; i < 300; i++) queue.after({}, [] { total++; });
+        queue.after({}, [&] { queue.stop(); });
+        total++;
+    });
+    total++;
+    queue.run(tenure::RunMode::until_stopped);
+    CHECK(total == 302);
+    visitor.join();
+}
+
+// Each domain orders only its own visits.
+void two_domains() {
+    tenure::Domain first, second;
+    const auto count_in = [](tenure::Domain &map) {
+        const std::lock_guard<tenure::Domain> inside(map);
+        total++;
+    };
+    in_turn([&] { count_in(first); }, [&] { count_in(second); });
 }
 
 // The report asks each object for its type, which the other thread then destroys.
@@ -127,6 +156,10 @@ int main(int argc, char **argv) {
         std::thread(posts).join();
     else if (asked("stop"))
         std::thread(stop).join();
+    else if (asked("domain"))
+        domain();
+    else if (asked("two_domains"))
+        two_domains();
     else if (asked("report"))
         std::thread(report).join();
     else if (asked("leaked_object"))

@@ -9,24 +9,38 @@ use crate::fallible::shrink;
 pub struct Paged<T, const PAGE: usize> {
     /// A page that has not been made, or has been dropped, is empty.
     pages: Vec<Box<[T]>>,
-    capacity: usize,
+    capacity: u32,
+    /// Every index below this has an item, so that the usual look-up makes one check.
+    unbroken: u32,
 }
 
 impl<T, const PAGE: usize> Default for Paged<T, PAGE> {
     fn default() -> Self {
-        Self { pages: Vec::new(), capacity: 0 }
+        Self { pages: Vec::new(), capacity: 0, unbroken: 0 }
     }
 }
 
 impl<T, const PAGE: usize> Paged<T, PAGE> {
     #[inline(always)]
     pub fn get(&self, index: u32) -> Option<&T> {
-        self.pages.get(index as usize / PAGE)?.get(index as usize % PAGE)
+        let (page, offset) = (index as usize / PAGE, index as usize % PAGE);
+        if index < self.unbroken {
+            // SAFETY: that is what `unbroken` means.
+            return Some(unsafe { self.pages.get_unchecked(page).get_unchecked(offset) });
+        }
+        cold_path();
+        self.pages.get(page)?.get(offset)
     }
 
     #[inline(always)]
     pub fn get_mut(&mut self, index: u32) -> Option<&mut T> {
-        self.pages.get_mut(index as usize / PAGE)?.get_mut(index as usize % PAGE)
+        let (page, offset) = (index as usize / PAGE, index as usize % PAGE);
+        if index < self.unbroken {
+            // SAFETY: as in `get`.
+            return Some(unsafe { self.pages.get_unchecked_mut(page).get_unchecked_mut(offset) });
+        }
+        cold_path();
+        self.pages.get_mut(page)?.get_mut(offset)
     }
 
     #[inline(always)]
@@ -58,11 +72,21 @@ impl<T, const PAGE: usize> Paged<T, PAGE> {
         let mut items = Vec::new();
         items.try_reserve_exact(len)?;
         self.pages.resize_with(self.pages.len().max(page + 1), Box::default);
+        self.unbroken = self.unbroken.min((page * PAGE) as u32);
         items.extend(std::mem::take(&mut self.pages[page]));
-        self.capacity += len - items.len();
+        self.capacity += (len - items.len()) as u32;
         items.extend((page * PAGE + items.len()..page * PAGE + len).map(item));
         self.pages[page] = items.into_boxed_slice();
+        self.extend_unbroken();
         Ok(())
+    }
+
+    fn extend_unbroken(&mut self) {
+        while let (page, offset) = (self.unbroken as usize / PAGE, self.unbroken as usize % PAGE)
+            && let Some(more @ 1..) = self.page(page).len().min(PAGE).checked_sub(offset)
+        {
+            self.unbroken += more as u32;
+        }
     }
 
     /// Makes room for the item at `index`.
@@ -84,25 +108,31 @@ impl<T, const PAGE: usize> Paged<T, PAGE> {
     }
 
     pub fn retain_pages(&mut self, mut keep: impl FnMut(usize) -> bool) {
+        self.unbroken = 0;
         for (page, items) in self.pages.iter_mut().enumerate() {
             if !keep(page) {
-                self.capacity -= std::mem::take(items).len();
+                self.capacity -= std::mem::take(items).len() as u32;
             }
         }
         let last = self.pages.iter().rposition(|items| !items.is_empty());
         self.pages.truncate(last.map_or(0, |last| last + 1));
         shrink(&mut self.pages);
+        self.extend_unbroken();
     }
 
     /// How many items the pages have.
     pub fn capacity(&self) -> usize {
-        self.capacity
+        self.capacity as usize
     }
 
     pub fn bytes(&self) -> usize {
-        self.capacity * size_of::<T>() + self.pages.capacity() * size_of::<Box<[T]>>()
+        self.capacity() * size_of::<T>() + self.pages.capacity() * size_of::<Box<[T]>>()
     }
 }
+
+#[cold]
+#[inline(always)]
+fn cold_path() {}
 
 #[cold]
 #[inline(never)]

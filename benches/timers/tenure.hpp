@@ -136,9 +136,14 @@ public:
     }
     ~InCpp() { REQUIRE(tn_last_error() == TN_OK); }
 
-    void start(size_t i, uint64_t delay) { begin(i, tenure::TimerOptions().after(span(delay))); }
+    void start(size_t i, uint64_t delay) {
+        records_[i].timer =
+            queue_.after(span(delay), owner(i), [own = &payload(i)] { own->note_call(); });
+    }
     void start_repeating(size_t i, uint64_t delay, uint64_t period) {
-        begin(i, tenure::TimerOptions().after(span(delay)).every(span(period)));
+        records_[i].timer = queue_.start(
+            tenure::TimerOptions().after(span(delay)).every(span(period)).target(owner(i)),
+            [own = &payload(i)] { own->note_call(); });
     }
     void cancel(size_t i) { records_[i].timer.cancel(); }
     void restart(size_t i, uint64_t delay) { records_[i].timer.restart(span(delay)); }
@@ -149,11 +154,11 @@ public:
 private:
     static tenure::Nanoseconds span(uint64_t time) { return tenure::Nanoseconds(time); }
 
-    void begin(size_t i, tenure::TimerOptions &options) {
-        if (has_owner) options.target(owners_.of(i));
-        records_[i].timer = queue_.start(options, [own = &payload(i)] { own->note_call(); });
+    const tenure::Ptr<Owners::Owner> &owner(size_t i) const {
+        return has_owner ? owners_.of(i) : nobody_;
     }
 
+    const tenure::Ptr<Owners::Owner> nobody_;
     Owners owners_;
     tenure::TimerQueue queue_;
 };

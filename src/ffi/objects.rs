@@ -5,7 +5,7 @@
 
 use std::ffi::c_void;
 
-use super::boundary::{leaf_value, status, value};
+use super::boundary::{leaf_value, run, status, value};
 use super::{TN_NULL, TN_OK, tn_class, tn_ref, tn_status};
 use crate::object::{self, ClassId, Ref};
 use crate::ownership;
@@ -112,9 +112,7 @@ pub extern "C" fn tn_release(r#ref: tn_ref) -> tn_status {
 /// `TN_NULL` if the object is gone.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_try_retain(r#ref: tn_ref) -> tn_ref {
-    leaf_value("tn_try_retain", || {
-        Ok(if object::try_retain(Ref(r#ref))? { r#ref } else { TN_NULL })
-    })
+    if run("tn_try_retain", object::TryRetain(Ref(r#ref))) { r#ref } else { TN_NULL }
 }
 
 /// Whether the handle names something alive. Quiet.

@@ -25,13 +25,13 @@ pub extern "C" fn tn_timer_cancel(queue: tn_ref, timer: tn_timer) -> bool {
 /// one more. A paused timer stays paused, with `delay` remaining. Quiet false if it has ended.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_timer_restart(queue: tn_ref, timer: tn_timer, delay: u64) -> bool {
-    run("tn_timer_restart", Restart(named(queue, timer), When::After(delay)))
+    run("tn_timer_restart", Restart(named(queue, timer), When::After, delay))
 }
 
 /// Like `tn_timer_restart`, with a time on the queue's clock.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_timer_restart_at(queue: tn_ref, timer: tn_timer, deadline: u64) -> bool {
-    run("tn_timer_restart_at", Restart(named(queue, timer), When::At(deadline)))
+    run("tn_timer_restart_at", Restart(named(queue, timer), When::At, deadline))
 }
 
 /// `tn_timer_cancel` without the result, which makes it faster in a large queue: the processor need
@@ -115,7 +115,7 @@ pub unsafe extern "C" fn tn_timers_restart_many(
     value("tn_timers_restart_many", || {
         // SAFETY: the host passes `count` timers.
         let timers = unsafe { slice(timers, count, "timers") }?;
-        control::for_many(Ref(queue), timers, |timer, _| Restart(timer, When::After(delay)))
+        control::for_many(Ref(queue), timers, |timer, _| Restart(timer, When::After, delay))
     })
 }
 
@@ -131,7 +131,7 @@ pub unsafe extern "C" fn tn_timers_restart_many_at(
         // SAFETY: the host passes `count` of each.
         let (timers, deadlines) =
             unsafe { (slice(timers, count, "timers")?, slice(deadlines, count, "deadlines")?) };
-        control::for_many(Ref(queue), timers, |timer, at| Restart(timer, When::At(deadlines[at])))
+        control::for_many(Ref(queue), timers, |timer, at| Restart(timer, When::At, deadlines[at]))
     })
 }
 

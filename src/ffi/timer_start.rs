@@ -44,12 +44,16 @@ pub unsafe extern "C" fn tn_timer_after(
     callback: tn_timer_fn,
     context: *mut c_void,
 ) -> tn_timer {
-    let describe = move || {
-        let action = Action::Call(required(to_callback(callback), "callback")?);
-        // SAFETY: the host gives the two to be used together.
-        Ok(NewTimer::once(delay, unsafe { HostCallback::new(action, context, None) }))
-    };
-    run("tn_timer_after", Start { queue: Ref(queue), describe })
+    let start = Start::new(
+        Ref(queue),
+        #[inline(always)]
+        move || {
+            let action = Action::Call(required(to_callback(callback), "callback")?);
+            // SAFETY: the host gives the two to be used together.
+            Ok(NewTimer::once(delay, unsafe { HostCallback::new(action, context, None) }))
+        },
+    );
+    run("tn_timer_after", start)
 }
 
 /// Describes a timer. Zero means the default. Settings for repeats are ignored without an
@@ -98,8 +102,12 @@ pub const TN_TIMER_SPREAD: u32 = 8;
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tn_timer_start(queue: tn_ref, spec: *const tn_timer_spec) -> tn_timer {
     // SAFETY: the host passes NULL or a spec of the size that it states.
-    let describe = move || unsafe { read_spec(spec, None) };
-    run("tn_timer_start", Start { queue: Ref(queue), describe })
+    let start = Start::new(
+        Ref(queue),
+        #[inline(always)]
+        move || unsafe { read_spec(spec, None) },
+    );
+    run("tn_timer_start", start)
 }
 
 /// The most bytes that a timer can store.
@@ -118,8 +126,12 @@ pub unsafe extern "C" fn tn_timer_start_with_payload(
     size: usize,
 ) -> tn_timer {
     // SAFETY: the host passes NULL or a spec of the size that it states, and `size` bytes.
-    let describe = move || unsafe { read_spec_with_payload(spec, payload, size) };
-    run("tn_timer_start_with_payload", Start { queue: Ref(queue), describe })
+    let start = Start::new(
+        Ref(queue),
+        #[inline(always)]
+        move || unsafe { read_spec_with_payload(spec, payload, size) },
+    );
+    run("tn_timer_start_with_payload", start)
 }
 
 /// Like `tn_timer_start`, for a timer that sends `selector` to `spec->target`, with
@@ -131,8 +143,8 @@ pub unsafe extern "C" fn tn_timer_start_send(
     spec: *const tn_timer_spec,
     selector: tn_selector,
 ) -> tn_timer {
-    // SAFETY: the host passes NULL or a spec of the size that it states.
     value("tn_timer_start_send", || {
+        // SAFETY: the host passes NULL or a spec of the size that it states.
         control::start(Ref(queue), unsafe { read_spec(spec, Some(selector)) }?)
     })
 }

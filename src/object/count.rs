@@ -6,6 +6,7 @@ use super::lookup::{look_up_host_object, stale};
 use super::observer::{self, Event, Holder};
 use super::report::report;
 use crate::error::{Error, Result, Status};
+use crate::operation::Operation;
 use crate::slots::{MAX_COUNT, Ref, Refusal, Slot, Word, table};
 use crate::sync::{Mutex, lock};
 use crate::sys::sanitizers;
@@ -47,12 +48,27 @@ pub fn retain(handle: Ref) -> Result<()> {
 }
 
 /// False if the object is gone.
-pub fn try_retain(handle: Ref) -> Result<bool> {
+fn try_retain(handle: Ref) -> Result<bool> {
     let is_retained = unless_gone(retain(handle))?;
     if is_retained && sanitizers::is_present() {
         checkers::note_acquire(handle);
     }
     Ok(is_retained)
+}
+
+pub struct TryRetain(pub Ref);
+
+impl Operation for TryRetain {
+    type Output = bool;
+
+    #[inline(always)]
+    fn try_fast(&self) -> Option<bool> {
+        (!sanitizers::is_present() && try_retain_fast(self.0)).then_some(true)
+    }
+
+    fn general(self) -> Result<bool> {
+        try_retain(self.0)
+    }
 }
 
 /// Retains for a holder, which must `release_held` once. Never calls the host.

@@ -35,9 +35,9 @@ pub mod watch;
 
 pub use class::{Class, ClassId, Kind};
 pub use count::{
-    hand_to_pool, hold, hold_for_host, is_alive, is_all_held, over_release, release, release_held,
-    release_held_by_call, release_held_by_host, retain, retain_count, try_hold, try_release_fast,
-    try_retain, try_retain_fast,
+    TryRetain, hand_to_pool, hold, hold_for_host, is_alive, is_all_held, over_release, release,
+    release_held, release_held_by_call, release_held_by_host, retain, retain_count, try_hold,
+    try_release_fast, try_retain_fast,
 };
 pub use life::{Death, allocate, death_of, forget, forgotten_while_held, wrap};
 pub use local::{live_count, others_make_objects};

@@ -1,7 +1,7 @@
 //! A pass over a queue: posted work, then the timers that are due, then the dead targets' timers.
 
 use super::access::Guard;
-use super::firing::Firing;
+use super::firing::{Firing, release_target};
 use super::posts;
 use super::queue::{Queue, Running};
 use super::targets::Ended;
@@ -108,13 +108,9 @@ impl Advancing {
     /// again, at the end of the advance, no change needs to tell it.
     #[inline(always)]
     fn finish_pulled(&self) {
-        #[cold]
-        fn finish(advancing: &Advancing) {
-            advancing.finish_firing();
-        }
         self.0.state().promised_wake = 0;
         if self.0.state().running != Running::Nobody {
-            finish(self);
+            self.finish_firing_in_general();
         }
     }
 
@@ -160,6 +156,15 @@ impl Advancing {
 
     #[inline(always)]
     fn finish_firing(&self) {
+        let held_target = self.0.state().try_finish_firing_fast(&self.0.shared().running_payload);
+        match held_target {
+            Some(target) => release_target(target),
+            None => self.finish_firing_in_general(),
+        }
+    }
+
+    #[inline(never)]
+    fn finish_firing_in_general(&self) {
         let after_call = self.0.state().finish_firing(&self.0.shared().running_payload);
         after_call.run();
     }

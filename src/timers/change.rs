@@ -15,11 +15,10 @@ impl Queue {
     #[inline(always)]
     pub(super) fn try_restart_fast(&mut self, key: Key, when: When) -> Option<()> {
         let deadline = when.counted_from(|| self.present());
-        if deadline < self.promised_wake || self.running == Running::LastCall(key.index) {
+        if deadline < self.promised_wake || self.is_orphaned(key.index) {
             return None;
         }
-        self.wheel.find(key).filter(|task| !task.has(flag::PAUSED))?;
-        (!self.is_orphaned(key.index)).then(|| self.wheel.reschedule(key.index, deadline))
+        self.wheel.try_reschedule(key, deadline)
     }
 
     pub(super) fn restart(&mut self, index: u32, when: When) -> u64 {
@@ -112,7 +111,7 @@ impl Queue {
     /// Runs a fast path that must not overtake the deferred changes.
     #[inline(always)]
     pub(super) fn try_now<R>(&mut self, work: impl FnOnce(&mut Self) -> Option<R>) -> Option<R> {
-        if self.deferred_len == 0 { work(self) } else { None }
+        if self.has_deferred_change { None } else { work(self) }
     }
 
     /// A key beyond the slots is a ticket, or no timer at all and perhaps an error.
@@ -122,8 +121,9 @@ impl Queue {
     }
 
     #[inline(always)]
-    fn defer(&mut self, key: Key, change: Change) -> Option<()> {
+    pub(super) fn defer(&mut self, key: Key, change: Change) -> Option<()> {
         self.deferred.as_mut()?[usize::from(self.deferred_len) % BATCH] = Deferred { key, change };
+        self.has_deferred_change |= !matches!(change, Change::Remove);
         self.deferred_len += 1;
         if usize::from(self.deferred_len) == BATCH {
             self.apply_batch();
@@ -149,17 +149,22 @@ impl Queue {
     fn apply_batch(&mut self) {
         let Some(batch) = self.deferred.take() else { return };
         let changes = &batch[..usize::from(std::mem::take(&mut self.deferred_len))];
-        for Deferred { key, change } in changes {
+        self.has_deferred_change = false;
+        for Deferred { key, .. } in changes {
             self.wheel.prefetch(key.index);
-            if let (Change::Cancel, Some(targets)) = (change, &self.targets) {
-                targets.prefetch_links(key.index);
+        }
+        if let Some(targets) = &self.targets {
+            let ending = changes.iter().filter(|it| !matches!(it.change, Change::Restart { .. }));
+            let ending = ending.map(|it| it.key.index);
+            ending.clone().for_each(|index| targets.prefetch_links(index));
+            for (index, task) in ending.filter_map(|it| Some((it, self.wheel.get(it)?))) {
+                targets.prefetch_neighbours(index, task.target());
             }
         }
         for &Deferred { key, change } in changes {
-            if self.wheel.find(key).is_none() {
-                continue;
-            }
             match change {
+                Change::Remove => self.finish_removal(key.index),
+                _ if self.wheel.find(key).is_none() => {}
                 Change::Cancel if self.try_cancel_fast(key).is_some() => {}
                 // Its key says that it has no cleanup.
                 Change::Cancel => _ = self.cancel(key.index),

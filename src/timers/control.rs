@@ -87,8 +87,15 @@ impl Timer {
 
 /// Starts the timer that `describe` gives, which is asked afresh by each path.
 pub struct Start<F> {
-    pub queue: Ref,
-    pub describe: F,
+    queue: Ref,
+    describe: F,
+}
+
+impl<F: Fn() -> Result<NewTimer>> Start<F> {
+    #[inline(always)]
+    pub fn new(queue: Ref, describe: F) -> Self {
+        Self { queue, describe }
+    }
 }
 
 impl<F: Fn() -> Result<NewTimer>> Operation for Start<F> {
@@ -146,9 +153,10 @@ impl Operation for Cancel {
 }
 
 /// Gives false if the timer has ended.
-pub struct Restart(pub Timer, pub When);
+/// `F` is a variant of `When`. With a type for each, each export gets a fast path of its own.
+pub struct Restart<F>(pub Timer, pub F, pub u64);
 
-impl Operation for Restart {
+impl<F: Fn(u64) -> When> Operation for Restart<F> {
     type Output = bool;
 
     #[inline(always)]
@@ -158,7 +166,7 @@ impl Operation for Restart {
             |state, key| {
                 state.try_now(
                     #[inline(always)]
-                    |state| state.try_restart_fast(key, self.1),
+                    |state| state.try_restart_fast(key, self.1(self.2)),
                 )
             },
         );
@@ -167,7 +175,7 @@ impl Operation for Restart {
 
     fn general(self) -> Result<bool> {
         let restarted = self.0.change(|state, index, earliest| {
-            (!state.is_orphaned(index)).then(|| *earliest = state.restart(index, self.1))
+            (!state.is_orphaned(index)).then(|| *earliest = state.restart(index, self.1(self.2)))
         });
         Ok(restarted?.flatten().is_some())
     }
@@ -205,7 +213,7 @@ impl Operation for RestartNoReply {
 
     fn general(self) -> Result<()> {
         allow_deferring(self.0.queue)?;
-        Restart(self.0, When::After(self.1)).general().map(drop)
+        Restart(self.0, When::After, self.1).general().map(drop)
     }
 }
 

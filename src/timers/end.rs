@@ -1,9 +1,10 @@
 //! Takes timers out of a queue, and hands back their cleanups.
 
+use super::deferred::Change;
 use super::queue::{Queue, Running};
 use super::targets::Ended;
 use super::task::{PendingCleanup, flag};
-use crate::object::Ref;
+use crate::object::{self, Ref};
 use crate::wheel::Key;
 
 pub struct Cancelled {
@@ -22,14 +23,32 @@ impl Queue {
             targets.prefetch_links(key.index);
         }
         let target = self.wheel.find(key).filter(|task| !task.has(flag::TICKET))?.target();
-        let mut was_pending = true;
-        if !target.is_null() {
-            was_pending = !self.is_orphaned(key.index);
-            self.targets().remove(key.index, target);
-        }
         self.counters.cancelled += 1;
-        self.wheel.remove(key.index);
-        Some(was_pending)
+        if target.is_null() {
+            self.wheel.remove(key.index);
+            return Some(true);
+        }
+        Some(self.cancel_with_target(key))
+    }
+
+    /// Leaving the target's list takes further misses, which the caller need not wait for.
+    #[inline(never)]
+    fn cancel_with_target(&mut self, key: Key) -> bool {
+        let (was_pending, target) =
+            (!self.is_orphaned(key.index), self.wheel.payload(key.index).target());
+        // Its replacement is often the next timer to be started.
+        object::prefetch(target);
+        object::watch::prefetch(target);
+        self.wheel.begin_removal(key.index);
+        self.defer(key, Change::Remove).unwrap_or_else(|| self.finish_removal(key.index));
+        was_pending
+    }
+
+    #[inline(always)]
+    pub(super) fn finish_removal(&mut self, index: u32) {
+        let target = self.wheel.payload(index).target();
+        self.targets().remove(index, target);
+        self.wheel.finish_removal(index);
     }
 
     /// A timer whose target has died is ended too, though no call was pending.

@@ -34,9 +34,15 @@ impl AfterCall {
     #[inline(always)]
     pub fn run(self) {
         self.cleanup.run();
-        if !self.held_target.is_null() {
-            object::release_held(self.held_target, Holder::Call);
-        }
+        release_target(self.held_target);
+    }
+}
+
+/// Lets go of the target that was held for a call, if any. Calls the host: hold no borrow.
+#[inline(always)]
+pub fn release_target(target: Ref) {
+    if !target.is_null() {
+        object::release_held(target, Holder::Call);
     }
 }
 
@@ -55,6 +61,8 @@ impl Queue {
         }
         let (task, deadline) = (self.wheel.payload(index), self.wheel.deadline(index));
         let (action, target) = (task.action(), task.target());
+        let (key, interval) = (self.wheel.key(index), task.short_interval());
+        let has_extras = task.has(flag::TICKET | flag::LONG_REPEAT);
         let context = task.payload().map_or(task.words()[0], |payload| copy.set(payload));
         if !target.is_null() {
             match object::try_hold(target, Holder::Call) {
@@ -64,7 +72,12 @@ impl Queue {
                 Err(_) => {}
             }
         }
-        let (timer, missed) = (self.handle_of(index), self.rearm(index, deadline));
+        let (timer, repeat) = if has_extras {
+            (self.handle_of(index), self.count_call(index))
+        } else {
+            (self.salt.handle(key), Repeat { interval, calls_left: 0 })
+        };
+        let missed = self.rearm(index, deadline, repeat);
         Some(Firing { action, context, event: Event { queue, timer, target, deadline, missed } })
     }
 
@@ -91,14 +104,20 @@ impl Queue {
         }
     }
 
-    /// Schedules the next call, if there is one, and returns how many periods get none.
+    /// Returns the repeats as they were before this call.
     #[inline(always)]
-    fn rearm(&mut self, index: u32, deadline: u64) -> u64 {
-        let Repeat { interval, calls_left } = self.repeat_of(index);
+    fn count_call(&mut self, index: u32) -> Repeat {
+        let repeat = self.repeat_of(index);
         // Keep the count at 1 during the last call, so that a restart from it fires once more.
-        if calls_left > 1 {
+        if repeat.calls_left > 1 {
             self.extras().repeats[index].calls_left -= 1;
         }
+        repeat
+    }
+
+    /// Schedules the next call, if there is one, and returns how many periods get none.
+    #[inline(always)]
+    fn rearm(&mut self, index: u32, deadline: u64, Repeat { interval, calls_left }: Repeat) -> u64 {
         let lateness = self.wheel.due_by() - deadline;
         let mut missed = 0;
         if interval != 0 && lateness >= interval {
@@ -118,13 +137,33 @@ impl Queue {
         missed
     }
 
+    /// For a timer that goes on, or whose end calls no host code. Gives the target that was held for
+    /// the call, if any.
+    #[inline(always)]
+    pub(super) fn try_finish_firing_fast(&mut self, copy: &RunningPayload) -> Option<Ref> {
+        if let Running::Repeating(index) = self.running {
+            self.wheel.payload_mut(index).update_payload(|| copy.get());
+        } else {
+            let Running::LastCall(index) = self.running else { return None };
+            let task = self.wheel.payload(index);
+            if task.has(flag::CLEANUP | flag::RETAINS_TARGET | flag::TICKET) {
+                return None;
+            }
+            let target = task.target();
+            self.wheel.remove_parked(index);
+            if !target.is_null() {
+                self.targets().remove(index, target);
+            }
+        }
+        self.running = Running::Nobody;
+        Some(mem::take(&mut self.held_target))
+    }
+
     /// Does nothing if no timer is running.
     #[inline(always)]
     pub(super) fn finish_firing(&mut self, copy: &RunningPayload) -> AfterCall {
         let running = mem::replace(&mut self.running, Running::Nobody);
-        if let Running::Repeating(index) | Running::LastCall(index) | Running::Ended(index) =
-            running
-        {
+        if let Some(index) = running.index() {
             self.wheel.payload_mut(index).update_payload(|| copy.get());
         }
         let cleanup = match running {

@@ -34,8 +34,16 @@ pub enum Running {
 
 impl Running {
     #[inline(always)]
+    pub fn index(self) -> Option<u32> {
+        match self {
+            Self::Nobody => None,
+            Self::Repeating(index) | Self::LastCall(index) | Self::Ended(index) => Some(index),
+        }
+    }
+
+    #[inline(always)]
     pub fn is(self, index: u32) -> bool {
-        matches!(self, Self::Repeating(own) | Self::LastCall(own) | Self::Ended(own) if own == index)
+        self.index() == Some(index)
     }
 }
 
@@ -47,6 +55,8 @@ pub struct Queue {
     pub(super) clock: Clock,
     /// How much of `deferred` is in use.
     pub(super) deferred_len: u8,
+    /// Whether any of that is a change which a call on the same timer would notice.
+    pub(super) has_deferred_change: bool,
     /// Whether a descriptor or a wake-up callback follows the next deadline.
     pub(super) has_listener: bool,
     /// Whether a budget ran out before every dead target's timers had been ended.
@@ -90,6 +100,7 @@ impl Queue {
             running: Running::Nobody,
             clock,
             deferred_len: 0,
+            has_deferred_change: false,
             has_listener: false,
             has_orphans_left: false,
             advances: 0,
@@ -184,10 +195,8 @@ impl Queue {
     /// Whether its target has died. The queue is told of that, so it seldom has to go and look.
     #[inline(always)]
     pub(super) fn is_orphaned(&self, index: u32) -> bool {
-        self.may_have_orphans() && {
-            let target = self.wheel.payload(index).target();
-            !target.is_null() && !object::is_alive(target)
-        }
+        let has_died = |target: Ref| !target.is_null() && !object::is_alive(target);
+        self.may_have_orphans() && self.wheel.get(index).is_some_and(|task| has_died(task.target()))
     }
 
     pub(super) fn is_paused(&self, index: u32) -> bool {

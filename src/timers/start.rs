@@ -46,6 +46,7 @@ impl Queue {
         }
         if !new.target.is_null() {
             get_or_make(&mut self.targets)?.add(index, new.target)?;
+            self.allow_deferring();
         }
         if new.retains_target && !has_ticket {
             let held = object::hold(new.target, Holder::Timer);

@@ -61,6 +61,8 @@ impl Targets {
     #[inline(always)]
     pub fn add(&mut self, index: u32, target: Ref) -> Result<()> {
         self.links.cover(index)?;
+        // Slots are handed out in runs of neighbours.
+        self.links.prefetch(index + 16);
         let (watch, older) = match self.watches.find(target) {
             Some(watch) if object::is_alive(target) => {
                 let newest = std::mem::replace(&mut self.watches[watch], index);

@@ -120,17 +120,18 @@ impl<T: Payload> Wheel<T> {
     #[inline(always)]
     fn try_take_fast(&mut self) -> Option<u32> {
         let front = self.order.front_mut().filter(|front| !front.must_release)?;
-        let first = *front.runs.first()?;
-        let is_next = first.deadline <= self.now
-            && first.deadline < self.floor
-            && first.sequence <= self.barrier
-            && self.slots.is_current(&first);
-        is_next.then(|| {
-            front.pop();
-            front.timers -= 1;
-            self.slots[first.index].set_state(State::Parked);
-            first.index
-        })
+        let &Entry { deadline, sequence, index } = front.runs.first()?;
+        if deadline > self.now || deadline >= self.floor || sequence > self.barrier {
+            return None;
+        }
+        let slot = &mut self.slots[index];
+        if !slot.is_in_front_as(deadline, sequence) {
+            return None;
+        }
+        slot.set_state(State::Parked);
+        front.timers -= 1;
+        front.pop();
+        Some(index)
     }
 
     #[inline(never)]
@@ -213,8 +214,9 @@ impl<T: Payload> Wheel<T> {
         let bucketed = match &mut self.order {
             Order::Scanned => return Err(Error::NO_MEMORY),
             Order::Swept(swept) => {
-                self.floor = swept.sweep(&mut self.slots, self.len, self.floor.max(self.now))?;
-                return Ok(Raised::With(self.len.max(1)));
+                let work = swept.refill(&mut self.slots, self.len, self.floor.max(self.now))?;
+                self.floor = swept.floor();
+                return Ok(Raised::With(work));
             }
             Order::Bucketed(bucketed) => bucketed,
         };

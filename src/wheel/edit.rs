@@ -53,6 +53,12 @@ impl<T: Payload> Wheel<T> {
         Key { index, generation: self.slots[index].generation }
     }
 
+    /// The payload that a slot has or last had.
+    #[inline(always)]
+    pub fn get(&self, index: u32) -> Option<&T> {
+        self.slots.get(index).map(|slot| &slot.payload)
+    }
+
     #[inline(always)]
     pub fn payload(&self, index: u32) -> &T {
         &self.slots[index].payload
@@ -136,15 +142,20 @@ impl<T: Payload> Wheel<T> {
         self.reschedule_as(index, deadline, sequence);
     }
 
+    /// Like `reschedule`, if the key is that of a timer which is scheduled.
+    #[inline(always)]
+    pub fn try_reschedule(&mut self, key: Key, deadline: u64) -> Option<()> {
+        let slot = self.slots.find(key).filter(|slot| slot.is_scheduled())?;
+        if !slot.retime(deadline, self.last_sequence.take_next()) {
+            self.refile(key.index);
+        }
+        Some(())
+    }
+
     /// `sequence` is a new one or, if the deadline gets later, the timer's own.
     #[inline(always)]
     pub fn reschedule_as(&mut self, index: u32, deadline: u64, sequence: Sequence) {
-        let slot = &mut self.slots[index];
-        // Such a timer is found too early, and is only then put where it belongs.
-        let can_stay =
-            matches!(slot.state(), State::InBucket | State::Loose) && deadline >= slot.deadline;
-        (slot.deadline, slot.sequence) = (deadline, sequence);
-        if !can_stay {
+        if !self.slots[index].retime(deadline, sequence) {
             self.refile(index);
         }
     }
@@ -192,9 +203,28 @@ impl<T: Payload> Wheel<T> {
 
     #[inline(always)]
     pub fn remove(&mut self, index: u32) {
-        let slot = &mut self.slots[index];
-        slot.end_generation();
+        self.begin_removal(index);
+        self.finish_removal(index);
+    }
+
+    /// A shorter way to remove a timer that is parked.
+    #[inline(always)]
+    pub fn remove_parked(&mut self, index: u32) {
+        debug_assert_eq!(self.slots[index].state(), State::Parked);
+        self.begin_removal(index);
+        self.slots.give(index);
+    }
+
+    /// After this its key finds nothing. `finish_removal` must come before any pass or search.
+    #[inline(always)]
+    pub fn begin_removal(&mut self, index: u32) {
+        self.slots[index].end_generation();
         self.len -= 1;
+    }
+
+    #[inline(always)]
+    pub fn finish_removal(&mut self, index: u32) {
+        let slot = &mut self.slots[index];
         match (slot.state(), &mut self.order) {
             (State::InBucket, Order::Bucketed(bucketed)) => {
                 if bucketed.remove_later(index, slot) {

@@ -53,10 +53,16 @@ impl Front {
     /// Makes room for `count` more calls of `gather`, and for the `seal` after them.
     #[inline(always)]
     pub fn reserve(&mut self, count: usize) -> Result<()> {
-        self.runs.reserve(FEW)?;
         if self.gathered.capacity() == 0 {
             mem::swap(&mut self.gathered, &mut self.spare);
         }
+        self.reserve_short(count)
+    }
+
+    /// Like `reserve`, for a run too short to tie up the spare memory.
+    #[inline(always)]
+    pub fn reserve_short(&mut self, count: usize) -> Result<()> {
+        self.runs.reserve(FEW)?;
         Ok(self.gathered.try_reserve(count)?)
     }
 
@@ -64,6 +70,15 @@ impl Front {
     pub fn gather(&mut self, entry: Entry) {
         self.timers += 1;
         self.gathered.push(entry);
+    }
+
+    /// Gathers a first lot of entries. `fill` gets room for `most`, and says how many it has used.
+    #[inline(always)]
+    pub fn gather_many(&mut self, most: usize, fill: impl FnOnce(&mut [Entry]) -> usize) {
+        self.gathered.resize(most, Entry::default());
+        let len = fill(&mut self.gathered);
+        self.gathered.truncate(len);
+        self.timers += len;
     }
 
     /// Puts what was gathered in order.

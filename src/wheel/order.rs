@@ -34,10 +34,11 @@ impl Order {
 
     /// This one with no timer in it and room for `capacity`, which needs no memory.
     pub fn take_emptied(&mut self, capacity: usize) -> Self {
-        if let Some(front) = self.front_mut() {
-            *front = Front::default();
+        if let Self::Swept(swept) = self {
+            **swept = Swept::new();
         }
         if let Some(bucketed) = self.bucketed() {
+            bucketed.front = Front::default();
             bucketed.rings.clear(capacity);
             bucketed.shortlist.forget();
         }
@@ -84,11 +85,10 @@ impl Order {
     pub fn file<T: Payload>(&mut self, index: u32, slot: &mut Slot<T>, floor: &mut u64) {
         if let Self::Bucketed(bucketed) = self {
             bucketed.file(index, slot);
-        } else if let Self::Swept(swept) = self
-            && swept.takes(slot.entry(index))
-        {
-            return slot.set_state(State::InFront);
         } else {
+            if let Self::Swept(swept) = self {
+                swept.file(index, slot.deadline);
+            }
             slot.set_state(State::Loose);
         }
         *floor = slot.deadline.min(*floor);
@@ -97,7 +97,7 @@ impl Order {
     pub fn bytes(&self) -> usize {
         match self {
             Self::Scanned => 0,
-            Self::Swept(swept) => size_of::<Swept>() + swept.front.bytes(),
+            Self::Swept(swept) => swept.bytes(),
             Self::Bucketed(bucketed) => bucketed.bytes(),
         }
     }

@@ -43,10 +43,6 @@ impl Runs {
         Ok(self.heap.try_reserve(runs)?)
     }
 
-    pub fn has_room(&self) -> bool {
-        self.heap.len() < self.heap.capacity()
-    }
-
     /// There must be room.
     pub fn add(&mut self, earliest: Entry, rest: Vec<Entry>) {
         self.entries += 1 + rest.len();

@@ -63,7 +63,7 @@ impl Sequence {
 
 /// A timer's place in the order, as a list outside its slot remembers it. The slot may have changed
 /// since, and the entry is then outdated.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Entry {
     pub deadline: u64,
     pub sequence: Sequence,
@@ -167,8 +167,23 @@ impl<T: Payload> Slot<T> {
     }
 
     #[inline(always)]
+    pub fn is_in_front_as(&self, deadline: u64, sequence: Sequence) -> bool {
+        self.sequence == sequence && self.deadline == deadline && self.state() == State::InFront
+    }
+
+    #[inline(always)]
     pub fn entry(&self, index: u32) -> Entry {
         Entry { deadline: self.deadline, sequence: self.sequence, index }
+    }
+
+    /// True if the timer can stay where it is listed. It is then found too early, and is only at
+    /// that point put where it belongs.
+    #[inline(always)]
+    pub fn retime(&mut self, deadline: u64, sequence: Sequence) -> bool {
+        let can_stay =
+            matches!(self.state(), State::InBucket | State::Loose) && deadline >= self.deadline;
+        (self.deadline, self.sequence) = (deadline, sequence);
+        can_stay
     }
 
     /// Makes the timer's key stale.

@@ -76,8 +76,7 @@ impl<T: Payload> Slots<T> {
     /// Whether the front's entry still stands for its timer.
     #[inline(always)]
     pub fn is_current(&self, entry: &Entry) -> bool {
-        let slot = &self[entry.index];
-        slot.state() == State::InFront && slot.entry(entry.index) == *entry
+        self[entry.index].is_in_front_as(entry.deadline, entry.sequence)
     }
 
     /// The slot that `take` gives next.

@@ -80,6 +80,8 @@ impl Watches {
             return Err(stale(object));
         }
         self.first_free = std::mem::replace(&mut self[watch], note);
+        // Watches are freed in any order, so the next is anywhere.
+        self.notes.prefetch(self.first_free);
         self.len += 1;
         Ok(watch)
     }

@@ -68,16 +68,16 @@ fn port(folder: &Path, containers: bool) -> Result<String> {
 
     let changed = carry_out(Plan::new(&engine.root, &wanted)?)?;
     let (name, root) = (&engine.name, engine.root.display());
+    let advice = link::advice(&engine, &package, cmake);
     if !changed {
-        return Ok(format!("{name} in {root} is already ported.\n"));
+        return Ok(format!("{name} in {root} is already ported.\n\n{advice}"));
     }
     Ok(format!(
         "Ported {name} in {root}.\n\
          Its own files are kept in {}. If your studio changed their code, compare them.\n\
-         Rebuild the engine and the game in full.\n{}\n{}",
+         Rebuild the engine and the game in full.\n{}\n{advice}",
         engine.root.join(plan::RECORDS).display(),
         engine.family.note,
-        link::advice(&engine, &package, cmake),
     ))
 }
 

@@ -873,10 +873,10 @@ size_t tn_timers_advance(tn_ref queue, uint64_t now);
  * Like `tn_timers_advance`, but stops after `max_calls` timer calls or `max_time` of real time,
  * and leaves the rest due, in order. 0 is no limit. Posts get at most half of the time.
  *
- * The budget covers all the work. Putting a large burst in order takes time, and the timers of dead
- * targets may be left for the next advance: one ends no more of them than `max_calls`, or than
- * 1,024 if that is more. So 0 calls does not mean that nothing is left, but
- * `tn_timers_timeout_ms` gives 0 while anything is.
+ * `max_time` covers all the work, even putting a large burst in order. The timers of dead targets
+ * may be left for the next advance too: one ends no more of them than `max_calls`, or than 1,024
+ * if that is more. So 0 calls does not mean that nothing is left, but `tn_timers_timeout_ms` gives
+ * 0 while anything is.
  */
 size_t tn_timers_advance_within(tn_ref queue, uint64_t now, size_t max_calls, uint64_t max_time);
 

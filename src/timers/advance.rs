@@ -169,6 +169,16 @@ impl Advancing {
         after_call.run();
     }
 
+    /// `None` if the time runs out first.
+    fn next_time_ahead(&self, end: u64, budget: &Budget) -> Option<u64> {
+        loop {
+            let time = self.0.state().wheel.next_time_ahead(end);
+            if time.is_some() || has_passed(budget.until) {
+                return time;
+            }
+        }
+    }
+
     /// Ends the timers of dead targets, and goes on while their cleanups kill further targets.
     #[inline(always)]
     pub fn end_orphans(&self, budget: &mut Budget) {
@@ -184,7 +194,9 @@ impl Advancing {
         loop {
             let most = budget.until.map_or(budget.orphans, |_| budget.orphans.min(ORPHAN_BATCH));
             let mut ended = Ended::default();
-            budget.orphans -= self.0.state().revoke_orphans(most, &mut ended);
+            let revoked = self.0.state().revoke_orphans(most, &mut ended);
+            // A round that ends none has cleared away deaths whose timers were gone already.
+            budget.orphans -= if revoked == 0 { most.min(LEAST_ORPHANS) } else { revoked };
             self.0.run_cleanups(ended);
             if !self.0.state().may_have_orphans() {
                 return true;
@@ -276,7 +288,8 @@ pub fn advance_stepwise(queue: Ref, end: u64, mut budget: Budget) -> Result<usiz
         if is_more_due && !is_spinning {
             passes_here += 1;
         } else if time < end {
-            (time, passes_here) = (state().wheel.next_time_ahead().min(end), 1);
+            let Some(next) = advancing.next_time_ahead(end, &budget) else { break };
+            (time, passes_here) = (next, 1);
         } else {
             break;
         }

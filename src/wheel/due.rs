@@ -255,35 +255,42 @@ impl<T: Payload> Wheel<T> {
         {
             return first.deadline;
         }
-        self.find_time(Goal::ExactTime, 0).min(self.held_time(usize::MAX))
+        self.find_time(Goal::ExactTime).min(self.held_time(usize::MAX))
     }
 
     /// When to run the next pass: never after the earliest deadline, and exactly then unless
     /// finding that out would take more than a step.
     pub fn wake_time(&mut self) -> u64 {
-        self.find_time(Goal::RoughTime, 0).min(self.held_time(STEP))
+        self.find_time(Goal::RoughTime).min(self.held_time(STEP))
     }
 
-    /// After a pass that has run to its end: a time after the clock and not after the next
-    /// deadline. The due timers that were put off until the next pass do not count.
-    pub fn next_time_ahead(&mut self) -> u64 {
+    /// After a pass that has run to its end: a time after the clock, and after neither `end` nor the
+    /// next deadline. The due timers that were put off until the next pass do not count. It takes
+    /// one step, and gives `None` if more are needed.
+    pub fn next_time_ahead(&mut self, end: u64) -> Option<u64> {
         let ahead = self.now.saturating_add(1);
-        self.find_time(Goal::ExactTime, ahead).max(ahead)
+        let time = match self.search(end.min(NEVER - 1), Goal::ExactTime) {
+            Ok(Found::Timer(first)) if first.deadline >= ahead => first.deadline,
+            Ok(Found::Timer(_)) if self.hold_first().is_ok() => return None,
+            Ok(Found::OutOfSteps) => return None,
+            Ok(Found::Time(time)) => time,
+            Ok(Found::Nothing) => NEVER,
+            Ok(Found::Timer(_)) | Err(_) => scan::earliest_deadline(&self.slots, ahead),
+        };
+        Some(time.max(ahead).min(end))
     }
 
-    /// Leaves out the timers that are held for the next pass. Any before `start` must be such, and
-    /// may not have been set apart yet.
+    /// Leaves out the timers that are held for the next pass.
     #[inline(never)]
-    fn find_time(&mut self, goal: Goal, start: u64) -> u64 {
+    fn find_time(&mut self, goal: Goal) -> u64 {
         loop {
             return match self.search(NEVER - 1, goal) {
-                Ok(Found::Timer(first)) if first.deadline >= start => first.deadline,
-                Ok(Found::Timer(_)) if self.hold_first().is_ok() => continue,
+                Ok(Found::Timer(first)) => first.deadline,
                 Ok(Found::Time(time)) => time,
                 Ok(Found::Nothing) => NEVER,
                 Ok(Found::OutOfSteps) if goal == Goal::ExactTime => continue,
                 Ok(Found::OutOfSteps) => self.lower_bound(),
-                Ok(Found::Timer(_)) | Err(_) => scan::earliest_deadline(&self.slots, start),
+                Err(_) => scan::earliest_deadline(&self.slots, 0),
             };
         }
     }

@@ -62,6 +62,21 @@ static int most_ended_at_once(int targets, int timers_each, size_t max_calls, ui
     return most;
 }
 
+static void a_budget_bounds_the_clearing_of_deaths_whose_timers_are_gone(void) {
+    tn_ref queue = tn_timers_create(0);
+    for (int i = 0; i < 5000; i++) {
+        tn_ref target = new_object();
+        tn_timer timer = start_on(queue, target);
+        tn_release(target);
+        CHECK(!tn_timer_cancel(queue, timer));
+    }
+    int advances = 0;
+    do tn_timers_advance_within(queue, 0, 10, 0), advances++;
+    while (tn_timers_timeout_ms(queue, 0) == 0);
+    CHECK(advances == 5);
+    tn_release(queue);
+}
+
 static void a_budget_bounds_the_ending_of_dead_targets_timers(void) {
     CHECK(most_ended_at_once(5000, 1, 10, 0) == 1024 &&
           most_ended_at_once(1, 5000, 2000, 0) == 2000);
@@ -73,5 +88,6 @@ int main(void) {
     RUN(every_queue_that_watches_an_object_hears_of_its_death);
     RUN(a_dead_targets_timers_can_be_cancelled_after_its_slot_is_reused);
     RUN(a_budget_bounds_the_ending_of_dead_targets_timers);
+    RUN(a_budget_bounds_the_clearing_of_deaths_whose_timers_are_gone);
     return 0;
 }

@@ -1,6 +1,7 @@
 /* Threads that take turns in a domain, sleep in it, end in it and fork in it. */
 #include "../check.h"
 
+#include <poll.h>
 #include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -147,6 +148,25 @@ static void a_sleeping_loop_lets_others_in_and_notices_their_changes(void) {
     tear_down();
 }
 
+static void start_near_much_later(void) {
+    leave();
+    CHECK(poll(NULL, 0, 1100) == 0);
+    enter();
+    start_near();
+}
+
+/* Such a clock stands still while the loop sleeps, so the visitor's delay is over before it begins.
+ */
+static void a_visitors_delay_on_a_clock_that_is_not_the_systems_is_warned_of(void) {
+    set_up();
+    CHECK(tn_release(queue) == TN_OK);
+    queue = tn_timers_create(tn_now());
+    CHECK(tn_domain_adopt(domain, queue) == TN_OK);
+    run_while(start_near_much_later);
+    CHECK_ERROR(TN_OK, "tn_timers_create_realtime");
+    tear_down();
+}
+
 static tn_timer spinner;
 
 static void spin(void *context, const tn_timer_event *event) {
@@ -223,6 +243,7 @@ int main(void) {
     RUN(a_thread_inside_keeps_others_out);
     RUN(a_queue_run_on_another_thread_names_the_remedies);
     RUN(a_sleeping_loop_lets_others_in_and_notices_their_changes);
+    RUN(a_visitors_delay_on_a_clock_that_is_not_the_systems_is_warned_of);
     RUN(a_loop_that_is_never_idle_lets_others_in);
     RUN(a_thread_that_ends_inside_leaves);
     RUN(a_forked_child_has_only_its_own_thread_inside);

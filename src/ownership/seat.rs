@@ -152,9 +152,7 @@ impl Tenancy {
     }
 
     fn begin(thread: Option<usize>) -> Result<Self> {
-        if !cfg!(test) {
-            AFTER_FORK.install()?;
-        }
+        AFTER_FORK.install()?;
         let Register(mut vacancies) = Register::lock();
         let seat = vacancies.first.map_or_else(new_seat, Ok)?;
         vacancies.first = seat.next_vacant.take();

@@ -2,6 +2,8 @@
 
 PAGES := $(wildcard README.md CONTRIBUTING.md docs/*.md tests/release/*/README.md)
 SAMPLE_FLAGS = $(WARNINGS) -Iinclude
+SAMPLE_DIALECT = c++17
+samples/docs/cpp.md: SAMPLE_DIALECT = c++20
 
 .PHONY: docs-tools test-docs $(PAGES:%=samples/%)
 test: test-docs
@@ -14,6 +16,6 @@ docs-tools: objc-tools
 
 $(PAGES:%=samples/%): samples/%: docs-tools
 	@COMPILE_c='$(CC) -x c -std=gnu99 $(SAMPLE_FLAGS)' \
-	COMPILE_cpp='$(CXX) -x c++ -std=c++17 $(SAMPLE_FLAGS) -Iwrappers/cocos2d-x' \
+	COMPILE_cpp='$(CXX) -x c++ -std=$(SAMPLE_DIALECT) $(SAMPLE_FLAGS) -Iwrappers/cocos2d-x' \
 	COMPILE_objc='$(OBJC_BLOCKS) -x objective-c $(OBJC_FLAGS)' \
 	    tests/release/docs/samples.sh $*

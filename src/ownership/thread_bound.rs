@@ -243,7 +243,7 @@ impl<T: ThreadBound> CallGuard<T> {
 
     #[inline(always)]
     fn boxed(&self) -> &Boxed<T> {
-        // SAFETY: a held thing cannot be destroyed or change its owner, and its domain cannot be left.
+        // SAFETY: a held thing cannot die or change its owner, and its domain cannot be left.
         unsafe { self.boxed.as_ref() }
     }
 }

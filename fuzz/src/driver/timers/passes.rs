@@ -12,7 +12,7 @@ use crate::driver::duties::Duty;
 use crate::driver::objects::{self, Kind};
 use crate::driver::{self, input, model, pools};
 
-/// Follows the clock and the mailbox of each queue whose pass is opening, or whose clock is stepping.
+/// Follows the clock and the mailbox of each queue that is opening a pass or stepping.
 pub fn catch_up() {
     for (&handle, queue) in model().queues.iter_mut().filter(|(handle, _)| tn_is_alive(**handle)) {
         if let Some((origin, _)) = queue.opening {

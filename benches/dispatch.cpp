@@ -153,25 +153,31 @@ void marked(bench::Table &table, size_t count, const Targets &targets) {
 
 } // namespace
 
-int main() {
+// With an argument of c, cpp or objc, only that part runs.
+int main(int argc, char **argv) {
+    const auto wants = [&](const std::string &part) { return argc < 2 || part == argv[1]; };
+    REQUIRE(wants("c") || wants("cpp") || wants("objc"));
     bench::Table table("dispatch");
-    const std::pair<size_t, Targets> sizes[] = {{1000, {0.9, 1.5, 0.7, 1.5, 10}},
-                                                {100000, {1.2, 1.7, 0.9, 0, 10}}};
-    for (const auto &[count, targets] : sizes) {
-        table.section("A batch of " + bench::with_commas(count) + " sprites, time for each");
-        mixed_classes(table, count, targets);
-        one_class(table, count, targets);
-        marked(table, count, targets);
-    }
-    for (const size_t count : {1000, 100000}) {
-        table.section("tenure::Array of " + bench::with_commas(count) + " sprites, time for each");
-        cpp_array::compare(table, count);
-    }
-    const std::pair<size_t, objc_array::Targets> objc_sizes[] = {{1000, {1.3, 1.1}},
-                                                                 {100000, {2, 2.3}}};
-    for (const auto &[count, targets] : objc_sizes) {
-        table.section("TNArray of " + bench::with_commas(count) + " sprites, time for each");
-        objc_array::compare(table, count, targets);
+    const auto open = [&](const std::string &what, size_t count) {
+        table.section(what + " of " + bench::with_commas(count) + " sprites, time for each");
+    };
+    const std::tuple<size_t, Targets, objc_array::Targets> sizes[] = {
+        {1000, {0.9, 1.5, 0.7, 1.5, 10}, {1.3, 1.1}}, {100000, {1.2, 1.7, 0.9, 0, 10}, {2, 2.3}}};
+    for (const auto &[count, targets, objc_targets] : sizes) {
+        if (wants("c")) {
+            open("A batch", count);
+            mixed_classes(table, count, targets);
+            one_class(table, count, targets);
+            marked(table, count, targets);
+        }
+        if (wants("cpp")) {
+            open("A tenure::Array", count);
+            cpp_array::compare(table, count);
+        }
+        if (wants("objc")) {
+            open("A TNArray", count);
+            objc_array::compare(table, count, objc_targets);
+        }
     }
     REQUIRE(tn_last_error() == TN_OK && tn_live_count() == 0);
 }

@@ -42,17 +42,23 @@ inline void compare(bench::Table &table, size_t count) {
     };
     const auto tenth = script(count, 10), few = script(count, 1);
     const auto update_marked = [&] { array.for_each_marked([](Sprite &it) { it.update(); }); };
+    const auto sprite_of = [&, offset = state_offset(sprites[0], states[0])](uint32_t at) {
+        return static_cast<Sprite *>(sprite_around(states[at], offset));
+    };
     const auto ns = bench::medians(
         ROUNDS, {polling(states, tenth, loop), polling(states, tenth, [&] { array.for_each(ask); }),
                  polling(states, tenth, [&] { array.for_each_any_order(ask); }),
                  marking(
                      states, few, [](uint32_t) {}, loop),
                  marking(
-                     states, few, [&](uint32_t at) { array.mark(sprites[at]); }, update_marked)});
+                     states, few, [&](uint32_t at) { array.mark(sprite_of(at)); }, update_marked),
+                 marking(
+                     states, few, [&](uint32_t at) { array.mark_at(at); }, update_marked)});
     const char *const peer = "C++ virtual calls";
     table.compare("In order, 4 classes mixed", "ns", ns[1], peer, ns[0]);
     table.compare("Any order, 4 classes mixed", "ns", ns[2], peer, ns[0], 1.3);
     table.compare("Marked by element, 1% dirty", "ns", ns[4], peer, ns[3], 10);
+    table.compare("Marked by index, 1% dirty", "ns", ns[5], peer, ns[3], 10);
 }
 
 } // namespace cpp_array

@@ -59,3 +59,13 @@ std::function<double()> marking(const std::vector<sprite_state *> &states,
         });
     });
 }
+
+// A program that has just changed a sprite has its address too, and looks in no second table for
+// it.
+inline ptrdiff_t state_offset(void *sprite, sprite_state *state) {
+    return reinterpret_cast<char *>(state) - static_cast<char *>(sprite);
+}
+
+inline void *sprite_around(sprite_state *state, ptrdiff_t offset) {
+    return reinterpret_cast<char *>(state) - offset;
+}

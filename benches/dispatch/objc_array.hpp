@@ -37,7 +37,9 @@ inline void compare(bench::Table &table, size_t count, const Targets &targets) {
         table.compare("In order, 1 class", "ns", ns[1], peer, ns[0], targets.one_class);
     }
     const Batch batch(count, 4);
-    const auto mark = [&](uint32_t at) { objc_mark(batch.arrays, batch.sprites[at]); };
+    const auto mark = [&, offset = state_offset(batch.sprites[0], batch.states[0])](uint32_t at) {
+        objc_mark(batch.arrays, sprite_around(batch.states[at], offset));
+    };
     const auto ns = bench::medians(
         ROUNDS, {time(batch, objc_for_in), time(batch, objc_in_order), time(batch, objc_any_order),
                  marking(

@@ -3,7 +3,7 @@
 #define TENURE_ARRAY_HPP
 
 #include "detail/container.hpp"
-#include "detail/downcast.hpp"
+#include "detail/visits.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -117,20 +117,20 @@ public:
     /// exception stops it too, and is rethrown.
     template <class Function>
     bool for_each(Function &&visit) const {
-        return pass_through(TN_PASS_IN_ORDER, visit);
+        return pass_through<detail::MixedVisits>(TN_PASS_IN_ORDER, visit);
     }
 
     /// Like `for_each`, but type by type, so that the processor predicts the virtual calls that
     /// `visit` makes. The array's own order does not change.
     template <class Function>
     bool for_each_any_order(Function &&visit) const {
-        return pass_through(TN_PASS_ANY_ORDER, visit);
+        return pass_through<detail::GroupedVisits>(TN_PASS_ANY_ORDER, visit);
     }
 
     /// Like `for_each`, over the marked elements only. Each mark is cleared just before its visit.
     template <class Function>
     bool for_each_marked(Function &&visit) {
-        return pass_through(TN_PASS_MARKED, visit);
+        return pass_through<detail::MixedVisits>(TN_PASS_MARKED, visit);
     }
 
     /// A stable sort by `less(T &, T &)`. If that throws, the elements are left in some order.
@@ -143,8 +143,9 @@ public:
         };
         using Pass = detail::Pass<decltype(precedes)>;
         const tn_comparator compare = [](void *context, tn_ref first, tn_ref second) noexcept {
-            if (Pass::visit(context, first, second)) return -1;
-            return Pass::visit(context, second, first) ? 1 : 0;
+            const Pass &own = *static_cast<Pass *>(context);
+            if (!own.has_thrown() && Pass::visit(context, first, second)) return -1;
+            return !own.has_thrown() && Pass::visit(context, second, first) ? 1 : 0;
         };
         Pass pass(precedes);
         return pass.finish(tn_array_sort(raw(), compare, &pass));
@@ -153,19 +154,12 @@ public:
 private:
     explicit Array(detail::Reference array) noexcept : detail::Container<T>(std::move(array)) {}
 
-    template <class Function>
+    template <template <class, class> class Visits, class Function>
     bool pass_through(std::uint32_t mode, Function &visit) const {
-        struct Context {
-            detail::Pass<Function> pass;
-            detail::Downcast<T> downcast;
-        } context{detail::Pass<Function>(visit), {}};
-        const tn_data_visitor visitor = [](void *opaque, void *data) noexcept {
-            Context &own = *static_cast<Context *>(opaque);
-            T *const object = own.downcast(data);
-            return !object || detail::Pass<Function>::visit(&own.pass, *object);
-        };
-        return context.pass.finish(tn_array_for_each_data(raw(), mode, detail::object_marker(),
-                                                          detail::type_of, visitor, &context));
+        Visits<T, Function> visits(visit);
+        return visits.pass.finish(tn_array_for_each_data(raw(), mode, detail::object_marker(),
+                                                         detail::type_of,
+                                                         Visits<T, Function>::visit, &visits));
     }
 };
 

@@ -55,19 +55,25 @@ impl Row {
     /// An answer is always current. `None` is not final: ask `Selector::method`.
     #[inline(always)]
     pub fn get(self, class: ClassId) -> Option<&'static Method> {
+        self.try_get_fast(class).or_else(|| self.search(class).ok()?.method.get())
+    }
+
+    /// Like `get`, but it looks only at the class's first choice of slot.
+    #[inline(always)]
+    pub fn try_get_fast(self, class: ClassId) -> Option<&'static Method> {
         // SAFETY: a slot that has a class has a method, and never loses it.
-        self.find(class).map(|slot| unsafe { slot.method.get().unwrap_unchecked() })
+        let method = || unsafe { self.slot(class.0 as usize).method.get().unwrap_unchecked() };
+        self.has_fast(class).then(method)
     }
 
-    #[inline(always)]
     pub fn has(self, class: ClassId) -> bool {
-        self.find(class).is_some()
+        self.search(class).is_ok()
     }
 
+    /// Like `has`, but it looks only at the class's first choice of slot.
     #[inline(always)]
-    fn find(self, class: ClassId) -> Option<&'static Slot> {
-        let first = self.slot(class.0 as usize);
-        if first.class.load(Acquire) == class.0 { Some(first) } else { self.search(class).ok() }
+    pub fn has_fast(self, class: ClassId) -> bool {
+        self.slot(class.0 as usize).class.load(Acquire) == class.0
     }
 
     #[inline(always)]
@@ -113,7 +119,7 @@ impl Table {
     }
 
     pub fn origin(&self, class: ClassId) -> Option<Origin> {
-        self.row.find(class).map(Slot::origin)
+        self.row.search(class).ok().map(Slot::origin)
     }
 
     pub fn has_inherited(&self) -> bool {

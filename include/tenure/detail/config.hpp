@@ -42,9 +42,11 @@
 #ifdef __GNUC__
 #define TN_DETAIL_INLINED __attribute__((always_inline))
 #define TN_DETAIL_NOT_INLINED __attribute__((noinline))
+#define TN_DETAIL_COLD __attribute__((cold, noinline))
 #else
 #define TN_DETAIL_INLINED
 #define TN_DETAIL_NOT_INLINED
+#define TN_DETAIL_COLD
 #endif
 
 #if defined(__GNUC__) && !defined(__wasm__)

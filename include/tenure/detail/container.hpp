@@ -6,6 +6,7 @@
 #include "../ptr.hpp"
 #include "reference.hpp"
 
+#include <exception>
 #include <type_traits>
 #include <utility>
 
@@ -15,15 +16,21 @@ class Domain;
 
 namespace detail {
 
+/// Null unless `object` is a `T`.
+template <class T>
+T *downcast(Object *object) noexcept {
+#if TN_DETAIL_RTTI
+    return dynamic_cast<T *>(object);
+#else
+    // Only typed calls can have put it there: see Container::handle.
+    return static_cast<T *>(object);
+#endif
+}
+
 /// Null unless `element` is alive and a `T`.
 template <class T>
 T *element_cast(tn_ref element) noexcept {
-#if TN_DETAIL_RTTI
-    return object_cast<T>(element);
-#else
-    // Only typed calls can have put it there: see Container::handle.
-    return static_cast<T *>(find_object(element));
-#endif
+    return downcast<T>(find_object(element));
 }
 
 template <class T>
@@ -79,13 +86,23 @@ public:
     static bool visit(void *context, Args &&...args) noexcept {
         Pass &pass = *static_cast<Pass *>(context);
         using ReturnsNothing = std::is_void<decltype(pass.function_(args...))>;
-        bool answer = false;
-        pass.thrown_.call([&] { answer = pass.ask(ReturnsNothing(), args...); });
-        return answer;
+#if TN_DETAIL_EXCEPTIONS
+        try {
+            return pass.ask(ReturnsNothing(), args...);
+        } catch (...) {
+            pass.thrown_ = std::current_exception();
+            return false;
+        }
+#else
+        return pass.ask(ReturnsNothing(), args...);
+#endif
     }
 
+    /// For a sort, which goes on calling whatever the answer.
+    bool has_thrown() const noexcept { return thrown_ != nullptr; }
+
     bool finish(tn_status status) const {
-        thrown_.rethrow();
+        if (thrown_) std::rethrow_exception(thrown_);
         return status == TN_OK;
     }
 
@@ -102,7 +119,7 @@ private:
     }
 
     Function &function_;
-    FirstException thrown_;
+    std::exception_ptr thrown_;
 };
 
 } // namespace detail

@@ -12,6 +12,8 @@ use crate::error::Result;
 use crate::fallible::try_collect;
 use crate::host::call_out;
 
+const LONG_GROUP: u32 = 32;
+
 pub type TypeOf = unsafe extern "C" fn(data: *mut c_void) -> usize;
 
 /// The host's way to tell the types of the elements that respond to a selector.
@@ -71,7 +73,7 @@ pub fn borrow(pass: &Pass<Array>, classifier: Option<Classifier>) -> Result<Loan
     {
         return Ok(Loan { list, criterion });
     }
-    let positions = group(count, |position| {
+    let (positions, group_ends) = group(count, |position| {
         let entry = pass.state().sequence.entries[position];
         match classifier {
             None => entry.class.0 as usize,
@@ -82,12 +84,14 @@ pub fn borrow(pass: &Pass<Array>, classifier: Option<Classifier>) -> Result<Loan
             Some(_) => 0,
         }
     })?;
-    Ok(Loan { list: List::new(positions, &pass.state().sequence.entries)?, criterion })
+    let mut list = List::new(positions, &pass.state().sequence.entries)?;
+    list.group_ends = group_ends;
+    Ok(Loan { list, criterion })
 }
 
 /// A counting sort of the positions below `count`. It is stable, so that each type reads the entries
-/// forwards.
-fn group(count: usize, mut type_at: impl FnMut(usize) -> usize) -> Result<Vec<u32>> {
+/// forwards. It also gives the ends of the groups that are long enough to be walked by themselves.
+fn group(count: usize, mut type_at: impl FnMut(usize) -> usize) -> Result<(Vec<u32>, Vec<u32>)> {
     let mut numbers = HashMap::new();
     let mut starts: Vec<u32> = Vec::new();
     let mut groups = try_collect(std::iter::repeat_n(0, count))?;
@@ -107,5 +111,13 @@ fn group(count: usize, mut type_at: impl FnMut(usize) -> usize) -> Result<Vec<u3
         positions[*start as usize] = position;
         *start += 1;
     }
-    Ok(positions)
+    let (mut ends, mut latest) = (starts, 0);
+    ends.retain(|&end| {
+        let is_long = end - latest >= LONG_GROUP;
+        if is_long {
+            latest = end;
+        }
+        is_long
+    });
+    Ok((positions, ends))
 }

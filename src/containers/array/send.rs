@@ -9,7 +9,8 @@ use crate::containers::pass::Pass;
 use crate::dispatch::{Method, Row, Selector};
 use crate::error::Result;
 use crate::host::Context;
-use crate::object::{self, Ref, forgotten_while_held};
+use crate::object::{self, ClassId, Ref, forgotten_while_held};
+use crate::sys::prefetch;
 
 /// Sends `action` to each element on the route. Returns false if some element had no method for it,
 /// which has been reported.
@@ -51,26 +52,40 @@ pub fn for_each_responder(
     selector: &'static Selector,
     visit: impl Fn(*mut c_void) -> bool,
 ) -> Result<()> {
-    walk(&Pass::begin(array)?, route, &mut Responders { message: Message::new(selector), visit })
+    let mut step = Responders { selector, responder: ClassId(u32::MAX), visit };
+    walk(&Pass::begin(array)?, route, &mut step)
 }
 
 struct Responders<F> {
-    message: Message,
+    selector: &'static Selector,
+    /// The latest class that was found to respond, or at first no class's id. A wrapper's objects
+    /// usually all have one class.
+    responder: ClassId,
     visit: F,
 }
 
 impl<F: Fn(*mut c_void) -> bool> Step for Responders<F> {
     const READS_DATA: bool = true;
 
+    /// A language's object starts with a header, so its first fields may lie in the next cache line.
+    #[inline(always)]
+    fn prefetch(data: *mut c_void) {
+        prefetch(data);
+        prefetch(data.wrapping_byte_add(31));
+    }
+
     #[inline(always)]
     unsafe fn take(&self, place: EntryRef<'_>) -> Option<bool> {
-        let entry = place.get();
-        self.message.row.has(entry.class).then(|| (self.visit)(entry.data))
+        (place.get().class == self.responder).then(|| (self.visit)(place.data()))
     }
 
     unsafe fn take_slowly(&mut self, place: EntryRef<'_>) -> bool {
-        let entry = place.get();
-        self.message.look_up(entry).is_none() || (self.visit)(entry.data)
+        let class = place.get().class;
+        if self.selector.method(class).is_none() {
+            return true;
+        }
+        self.responder = class;
+        (self.visit)(place.data())
     }
 }
 
@@ -85,7 +100,7 @@ impl Step for Always {
     #[inline(always)]
     unsafe fn take(&self, place: EntryRef<'_>) -> Option<bool> {
         let entry = place.get();
-        let action = self.action.row.get(entry.class)?;
+        let action = self.action.row.try_get_fast(entry.class)?;
         // SAFETY: it has a class, so it is alive. The argument was promised to `send`.
         unsafe { action.call(entry.handle, entry.data, self.argument) };
         Some(true)
@@ -115,7 +130,11 @@ impl Step for IfTrue {
     #[inline(always)]
     unsafe fn take(&self, place: EntryRef<'_>) -> Option<bool> {
         let entry = place.get();
-        let test = self.test.row.get(entry.class).filter(|_| self.action.row.has(entry.class))?;
+        let test = self
+            .test
+            .row
+            .try_get_fast(entry.class)
+            .filter(|_| self.action.row.has_fast(entry.class))?;
         // SAFETY: it has a class, so it is alive.
         unsafe { self.ask(test, entry, place) };
         Some(true)
@@ -139,7 +158,7 @@ impl IfTrue {
     #[inline(always)]
     unsafe fn ask(&self, test: &Method, entry: Element, place: EntryRef<'_>) {
         // SAFETY: the caller's promise, and the argument was promised to `send_if`.
-        if unsafe { test.call(entry.handle, entry.data, self.argument) } != 0 {
+        if unsafe { test.call(entry.handle, place.data(), self.argument) } != 0 {
             self.act(place);
         }
     }
@@ -148,7 +167,7 @@ impl IfTrue {
     #[inline(always)]
     fn act(&self, place: EntryRef<'_>) {
         let entry = place.get();
-        match self.action.row.get(entry.class) {
+        match self.action.row.try_get_fast(entry.class) {
             Some(action) if forgotten_while_held() == self.epoch => {
                 // SAFETY: it was alive for its test, and nothing has been forgotten since. The
                 // argument was promised to `send_if`.
@@ -178,17 +197,11 @@ impl Message {
         Self { selector, row: selector.row(), understood: true }
     }
 
-    /// For a class that the row lacks: the method is inherited, or the row has been outgrown.
-    #[cold]
-    fn look_up(&mut self, entry: Element) -> Option<&'static Method> {
+    /// For a class that is not in its first slot, has yet to inherit the method, or has moved to a
+    /// larger table. An element that has no such method is reported.
+    fn require(&mut self, entry: Element) -> Option<&'static Method> {
         let method = self.selector.method(entry.class);
         self.row = self.selector.row();
-        method
-    }
-
-    /// Like `look_up`, and reports an element that has no such method.
-    fn require(&mut self, entry: Element) -> Option<&'static Method> {
-        let method = self.look_up(entry);
         if method.is_none() {
             self.understood = false;
             object::report(self.selector.not_understood_by(entry.handle));

@@ -13,8 +13,13 @@ pub trait Turns {
 
     fn position(&self, turn: usize) -> usize;
 
+    /// Where the group that has this turn ends, and its number.
+    fn group_at(&self, _turn: usize) -> (usize, usize) {
+        (self.count(), 0)
+    }
+
     fn places<'pass>(
-        &self,
+        &'pass self,
         view: View<'pass>,
         turns: Range<usize>,
     ) -> impl Iterator<Item = EntryRef<'pass>>;
@@ -36,7 +41,7 @@ impl Turns for First {
     }
 
     fn places<'pass>(
-        &self,
+        &'pass self,
         view: View<'pass>,
         turns: Range<usize>,
     ) -> impl Iterator<Item = EntryRef<'pass>> {
@@ -50,14 +55,16 @@ impl Turns for First {
 
 pub struct List {
     positions: Vec<u32>,
-    /// A copy for each position, so that a prefetch need not wait for its entry.
+    /// A copy for each position, so that a prefetch or a call need not wait for its entry.
     data: Vec<*mut c_void>,
+    /// The turns at which one type gives way to the next, if the list goes by type.
+    pub group_ends: Vec<u32>,
 }
 
 impl List {
     pub fn new(positions: Vec<u32>, entries: &[Element]) -> Result<Self> {
         let data = try_collect(positions.iter().map(|&position| entries[position as usize].data))?;
-        Ok(Self { positions, data })
+        Ok(Self { positions, data, group_ends: Vec::new() })
     }
 }
 
@@ -70,12 +77,18 @@ impl Turns for List {
         self.positions[turn] as usize
     }
 
+    fn group_at(&self, turn: usize) -> (usize, usize) {
+        let group = self.group_ends.partition_point(|&end| end as usize <= turn);
+        (self.group_ends.get(group).map_or(self.count(), |&end| end as usize), group)
+    }
+
     fn places<'pass>(
-        &self,
+        &'pass self,
         view: View<'pass>,
         turns: Range<usize>,
     ) -> impl Iterator<Item = EntryRef<'pass>> {
-        self.positions[turns].iter().map(move |&position| view.place(position as usize))
+        let pairs = self.positions[turns.clone()].iter().zip(&self.data[turns]);
+        pairs.map(move |(&position, data)| view.place(position as usize).with_data(data))
     }
 
     fn data(&self, _: View<'_>, turns: Range<usize>) -> impl Iterator<Item = *mut c_void> {

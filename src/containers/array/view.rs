@@ -1,5 +1,6 @@
 //! Reads entries between callbacks without going back to the array for each one.
 
+use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -12,39 +13,69 @@ use crate::containers::pass::Pass;
 /// and one that has none must be looked up again.
 #[derive(Clone, Copy)]
 pub struct View<'pass> {
-    first: EntryRef<'pass>,
+    first: *const Element,
     length: usize,
+    pass: PhantomData<&'pass Pass<Array>>,
 }
 
 /// One entry of a view.
 #[derive(Clone, Copy)]
-pub struct EntryRef<'pass>(*const Element, PhantomData<&'pass Pass<Array>>);
+pub struct EntryRef<'pass> {
+    entry: *const Element,
+    /// Where its data pointer, or a copy of that, lies.
+    data: *const *mut c_void,
+    pass: PhantomData<&'pass Pass<Array>>,
+}
 
 impl<'pass> View<'pass> {
     #[inline]
     pub fn of(pass: &'pass Pass<Array>) -> Self {
         let entries = &mut pass.state().sequence.entries;
-        Self { first: EntryRef(entries.as_mut_ptr(), PhantomData), length: entries.len() }
+        Self { first: entries.as_mut_ptr(), length: entries.len(), pass: PhantomData }
     }
 
     #[inline(always)]
     pub fn place(self, position: usize) -> EntryRef<'pass> {
         assert!(position < self.length);
-        EntryRef(self.first.0.wrapping_add(position), PhantomData)
+        // SAFETY: it was just checked.
+        unsafe { self.place_unchecked(position) }
     }
 
     #[inline(always)]
     pub fn places(self, positions: Range<usize>) -> impl Iterator<Item = EntryRef<'pass>> {
         assert!(positions.end <= self.length);
-        positions.map(move |position| EntryRef(self.first.0.wrapping_add(position), PhantomData))
+        // SAFETY: they were just checked.
+        positions.map(move |position| unsafe { self.place_unchecked(position) })
+    }
+
+    /// # Safety
+    /// The position must be below the length.
+    #[inline(always)]
+    unsafe fn place_unchecked(self, position: usize) -> EntryRef<'pass> {
+        let entry = self.first.wrapping_add(position);
+        // SAFETY: the caller's promise.
+        EntryRef { entry, data: unsafe { &raw const (*entry).data }, pass: PhantomData }
     }
 }
 
-impl EntryRef<'_> {
+impl<'pass> EntryRef<'pass> {
     #[inline(always)]
     pub fn get(self) -> Element {
         // SAFETY: it was in bounds. During a pass the entries only grow, `Sequence::reserve` frees
         // no memory, and only this thread writes to them.
-        unsafe { self.0.read() }
+        unsafe { self.entry.read() }
+    }
+
+    /// The same as `get().data`, which never changes during a pass.
+    #[inline(always)]
+    pub fn data(self) -> *mut c_void {
+        // SAFETY: it points into the entry, or at a copy that lives as long.
+        unsafe { self.data.read() }
+    }
+
+    /// Has `data` read a copy, so that a call need not wait for the entry's position.
+    #[inline(always)]
+    pub fn with_data(self, copy: &'pass *mut c_void) -> Self {
+        Self { data: copy, ..self }
     }
 }

@@ -1,5 +1,7 @@
 //! The routes that a pass can take through an array.
 
+use std::ffi::c_void;
+
 use super::Array;
 use super::entry::Element;
 use super::grouping::{self, Classifier};
@@ -31,6 +33,11 @@ pub enum Route {
 pub(super) trait Step {
     /// Whether it is worth prefetching the elements' data.
     const READS_DATA: bool;
+
+    #[inline(always)]
+    fn prefetch(data: *mut c_void) {
+        prefetch(data);
+    }
 
     /// Returns whether the pass goes on. `None` means that nothing was done, because the entry has
     /// no class or needs `take_slowly`.
@@ -104,22 +111,33 @@ fn walk_all<S: Step>(pass: &Pass<Array>, turns: &impl Turns, step: &mut S) {
     let mut turn = 0;
     while turn < end {
         let view = View::of(pass);
-        let taken = if turn < prefetching {
-            let later = turns.data(view, turn + LOOKAHEAD..end);
-            let places = turns.places(view, turn..prefetching).zip(later).map(|(place, later)| {
-                prefetch(later);
-                place
-            });
-            call_out(|| walk_unchecked(places, trusted_epoch, step))
-        } else {
-            call_out(|| walk_unchecked(turns.places(view, turn..end), trusted_epoch, step))
-        };
+        let (stop, group) =
+            if turn < prefetching { (prefetching, 0) } else { turns.group_at(turn) };
+        let places = turns.places(view, turn..stop);
+        let taken = call_out(|| {
+            if turn < prefetching {
+                let later = turns.data(view, turn + LOOKAHEAD..end);
+                let places = places.zip(later).map(|(place, later)| {
+                    S::prefetch(later);
+                    place
+                });
+                return walk_unchecked::<0>(places, trusted_epoch, step);
+            }
+            match group % 4 {
+                0 => walk_unchecked::<0>(places, trusted_epoch, step),
+                1 => walk_unchecked::<1>(places, trusted_epoch, step),
+                2 => walk_unchecked::<2>(places, trusted_epoch, step),
+                _ => walk_unchecked::<3>(places, trusted_epoch, step),
+            }
+        });
         let Some(taken) = taken else { return };
         turn += taken;
-        if turn < end && !visit_checked(pass, turns.position(turn), trusted_epoch, step) {
-            return;
+        if turn < stop {
+            if !visit_checked(pass, turns.position(turn), trusted_epoch, step) {
+                return;
+            }
+            turn += 1;
         }
-        turn += 1;
     }
     pass.state().trusted_epoch = epoch;
 }
@@ -127,12 +145,17 @@ fn walk_all<S: Step>(pass: &Pass<Array>, turns: &impl Turns, step: &mut S) {
 /// Visits entries without checking their handles, until one needs `visit_checked`. Returns how many
 /// it visited, or `None` if the pass is to stop. This is the hot loop, kept out of line so that it
 /// has the registers to itself.
+///
+/// Groups take turns with its copies, because a processor predicts a call best where it has only
+/// ever had one target.
 #[inline(never)]
-fn walk_unchecked<'pass>(
+fn walk_unchecked<'pass, const COPY: u8>(
     places: impl Iterator<Item = EntryRef<'pass>>,
     trusted_epoch: u64,
     step: &impl Step,
 ) -> Option<usize> {
+    // Keeps the compiler from merging the copies.
+    std::hint::black_box(COPY);
     let mut taken = 0;
     for place in places {
         if forgotten_while_held() != trusted_epoch {

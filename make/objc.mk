@@ -46,7 +46,12 @@ $(OBJC_BUILD)/%.o: %.m $(OBJC_HEADERS) | objc-tools
 	@mkdir -p $(@D)
 	$(OBJC_PLAIN) $(OBJC_FLAGS) -c $< -o $@
 
-$(OBJC_PROGRAMS:%=$(OBJC_BUILD)/%): %: %.o $(OBJC_OBJECTS) | $(LIBRARY)
+# A project that lists the first release's files by name must still link, so one example has only those.
+OBJC_FIRST_FILES := Callback Errors Object RunLoopSource Scheduler Timer TimerQueue Watch
+$(filter-out %/heartbeat,$(OBJC_PROGRAMS:%=$(OBJC_BUILD)/%)): $(OBJC_OBJECTS)
+
+$(OBJC_PROGRAMS:%=$(OBJC_BUILD)/%): %: %.o $(OBJC_FIRST_FILES:%=$(OBJC_BUILD)/wrappers/objc/TN%.o) \
+    | $(LIBRARY)
 	$(OBJC_PLAIN) $^ -o $@ $(FOUNDATION_LIBS) $(LINK)
 
 $(OBJC_BUILD)/blocks: tests/objc/api.m $(OBJC_SOURCES) $(OBJC_HEADERS) | objc-tools $(LIBRARY)

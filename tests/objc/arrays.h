@@ -38,9 +38,10 @@ TEST(an_array_has_cocoas_methods) {
     CHECK(spells(array, @"dcaa") && [array lastObject] == a && [[array firstObject] isEqual:@"d"]);
     [array sortUsingSelector:@selector(compare:)];
     CHECK(spells(array, @"aacd") && [array objectAtIndex:1] == a);
+    TNArray *copy = [[array copy] autorelease];
     [array removeObject:[array firstObject]];
     [array removeLastObject];
-    CHECK(spells(array, @"c"));
+    CHECK(spells(array, @"c") && spells(copy, @"aacd"));
     [array removeObjectAtIndex:0];
     [array removeLastObject];
     CHECK(![array firstObject] && ![array lastObject]);
@@ -60,6 +61,21 @@ TEST(an_array_retains_once_and_releases_at_once) {
     CHECK(happened("BA"));
     [array removeAllObjects];
     CHECK(happened("CD") && [array count] == 0);
+}
+
+TEST(objects_are_found_by_identity_as_thousands_come_and_go) {
+    enum { Count = 3000 };
+    NSMutableArray *all = [NSMutableArray array];
+    for (int i = 0; i < Count; i++) [all addObject:[[NSObject new] autorelease]];
+    TNArray *array = [TNArray arrayWithArray:all];
+    for (NSUInteger left = Count; left > 0; left--) {
+        const NSUInteger index = left * 7919 % Count % left;
+        id object = [all objectAtIndex:index];
+        CHECK([array indexOfObjectIdenticalTo:object] == index);
+        [array removeObjectAtIndex:index];
+        CHECK(![array markObject:object]);
+        [all removeObjectAtIndex:index];
+    }
 }
 
 TEST(an_array_raises_for_bad_input) {
@@ -152,6 +168,7 @@ TEST(an_array_takes_blocks) {
 static void runArrayTests(void) {
     RUN(an_array_has_cocoas_methods);
     RUN(an_array_retains_once_and_releases_at_once);
+    RUN(objects_are_found_by_identity_as_thousands_come_and_go);
     RUN(an_array_raises_for_bad_input);
     RUN(a_loop_survives_edits);
     RUN(a_loop_that_is_left_ends_with_its_pool_or_its_successor);

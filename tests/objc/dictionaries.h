@@ -28,8 +28,10 @@ TEST(a_dictionary_copies_its_keys_and_keeps_their_order) {
     [dictionary setObject:nil forKeyedSubscript:@"b"];
     [dictionary removeObjectForKey:@"absent"];
     CHECK(happened("B") && [dictionary count] == 3 && ![dictionary objectForKey:nothing]);
+    TNDictionary *copy = [[dictionary copy] autorelease];
     [dictionary removeAllObjects];
     CHECK([dictionary count] == 0 && ![dictionary objectForKey:@"m"]);
+    CHECK([[[copy allKeys] componentsJoinedByString:@""] isEqual:@"zm7"]);
 }
 
 TEST(a_loop_over_keys_survives_edits) {

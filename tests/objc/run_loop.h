@@ -143,6 +143,15 @@ TEST(timers_go_on_behind_a_modal_loop) {
     showPanel(YES, @selector(invalidate), NULL, "p");
 }
 
+TEST(timers_and_posts_go_on_behind_a_posted_modal_loop) {
+    TNTimerQueue *queue = [newDrivenQueue() autorelease];
+    Panel *panel = [Panel actor:'p'];
+    schedule(queue, 0.002, panel, @selector(beat), YES);
+    [queue postSelector:@selector(show:) target:panel object:nil error:NULL];
+    [queue postSelector:@selector(act) target:[Actor actor:'a'] object:nil error:NULL];
+    CHECK(runUntil("ap"));
+}
+
 TEST(a_modal_timer_may_restart_itself_before_or_after_its_loop) {
     showPanel(NO, @selector(restartNow), NULL, "pp");
     showPanel(NO, NULL, @selector(restartNow), "pp");
@@ -191,6 +200,7 @@ static void runRunLoopTests(void) {
     RUN(a_post_from_another_thread_wakes_an_idle_loop);
     RUN(a_callback_may_run_the_loop_or_drop_the_queue);
     RUN(timers_go_on_behind_a_modal_loop);
+    RUN(timers_and_posts_go_on_behind_a_posted_modal_loop);
     RUN(a_modal_timer_may_restart_itself_before_or_after_its_loop);
     RUN(a_c_timer_that_runs_the_loop_keeps_its_context);
     RUN(a_queue_leaves_and_rejoins);

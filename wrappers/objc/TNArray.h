@@ -3,7 +3,8 @@
 TN_ASSUME_NONNULL_BEGIN
 
 /// An array of any objects. The methods that `NSMutableArray` has too do what its do.
-@interface TNArray : TNContainer
+/// A copy is another `TNArray` of the same objects, with no marks.
+@interface TNArray : TNContainer <NSCopying>
 
 + (instancetype TN_NULLABLE)array;
 + (instancetype TN_NULLABLE)arrayWithCapacity:(NSUInteger)capacity;

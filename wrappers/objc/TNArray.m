@@ -9,8 +9,9 @@ static tn_status appendElement(tn_ref array, size_t index, tn_ref element) {
 
 static void storeObject(Store store, tn_ref array, NSUInteger index, id object) {
     TNRequireArgument(object != nil, @"object");
-    const tn_ref element = TNRetainHandleForValue(object);
-    const tn_status status = element == TN_NULL ? tn_last_error() : store(array, index, element);
+    tn_ref element;
+    TNRequire(TNRetainHandleForValue(object, &element));
+    const tn_status status = store(array, index, element);
     tn_release(element);
     TNRequire(status);
 }
@@ -62,6 +63,12 @@ static BOOL isEqualAt(tn_ref array, NSUInteger index, id object) {
 - (instancetype)initWithArray:(NSArray *)array {
     if ((self = [self init])) [self addObjectsFromArray:array];
     return self;
+}
+
+- (id)copyWithZone:(NSZone *)zone {
+    TNArray *copy = [[[self class] allocWithZone:zone] init];
+    for (id object in self) [copy addObject:object];
+    return copy;
 }
 
 - (NSUInteger)count {

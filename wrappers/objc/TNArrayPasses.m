@@ -23,7 +23,7 @@ static bool visitAlways(void *context, void *data) {
 }
 
 // The action looks at the class again, which the test may have changed by adding an observer.
-static bool visitIfTrue(void *context, void *data) {
+__attribute__((nonnull)) static bool visitIfTrue(void *context, void *data) {
     Sending *sending = context;
     TN_UNRETAINED id object = (TN_BRIDGE id)data;
     @try {

@@ -6,7 +6,7 @@ TN_ASSUME_NONNULL_BEGIN
 /// `NSMutableDictionary`'s do: keys are copied, and compared by `hash` and `isEqual:`.
 /// `for ... in` gives the keys. To a running pass, a new value for a key is a removal and an
 /// addition.
-@interface TNDictionary : TNContainer {
+@interface TNDictionary : TNContainer <NSCopying> {
 @private
     NSMutableSet *_keys;
 }

@@ -55,6 +55,12 @@ static uint64_t numberOfKey(id key) { return (uintptr_t)(TN_BRIDGE void *)key; }
     TN_SUPER_DEALLOC();
 }
 
+- (id)copyWithZone:(NSZone *)zone {
+    TNDictionary *copy = [[[self class] allocWithZone:zone] init];
+    for (id key in self) [copy setObject:[self objectForKey:key] forKey:key];
+    return copy;
+}
+
 - (NSUInteger)count {
     return tn_dictionary_count(_handle);
 }

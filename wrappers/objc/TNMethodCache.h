@@ -10,32 +10,34 @@ typedef struct {
     TNAction action;
 } TNMethods;
 
-enum { TNSmallCacheSize = 32 };
+enum { TNFirstChoiceBits = 5 };
 
-/// A hash table that is probed linearly, and is at most half full.
 typedef struct {
     SEL test, action;
-    TNMethods *slots;
-    size_t mask, count;
-    TNMethods small[TNSmallCacheSize];
+    /// A class has one place here, and takes it if it comes first.
+    TNMethods firstChoices[1 << TNFirstChoiceBits];
+    /// The other classes, in a hash table that is probed linearly and is at most half full.
+    TNMethods *others;
+    size_t size, count;
     /// The answer for a class that there was no memory to keep.
     TNMethods spare;
 } TNMethodCache;
 
-/// `test` may be NULL. The cache must not move until it is closed.
+/// `test` may be NULL.
 TN_PRIVATE void TNOpenMethodCache(TNMethodCache *cache, SEL test, SEL action);
 TN_PRIVATE void TNCloseMethodCache(TNMethodCache *cache);
 
 /// Good until the next look-up. It may run `+initialize` or `+resolveInstanceMethod:`, and raise.
 TN_PRIVATE const TNMethods *TNResolveMethods(TNMethodCache *cache, Class owner);
 
-static inline size_t TNFirstSlotForClass(const TNMethodCache *cache, Class owner) {
-    return (size_t)((uint64_t)(uintptr_t)owner * 0x9e3779b97f4a7c15 >> 32) & cache->mask;
+static inline TNMethods *TNFirstChoice(TNMethodCache *cache, Class owner) {
+    return &cache->firstChoices[(uint32_t)(uintptr_t)owner * 0x9e3779b1u >>
+                                (32 - TNFirstChoiceBits)];
 }
 
 /// Asks the runtime for the class, which knows tagged pointers and sees through `-class`.
 static inline const TNMethods *TNMethodsOf(TNMethodCache *cache, TN_UNRETAINED id object) {
     Class owner = object_getClass(object);
-    const TNMethods *first = &cache->slots[TNFirstSlotForClass(cache, owner)];
+    const TNMethods *first = TNFirstChoice(cache, owner);
     return __builtin_expect(first->owner == owner, 1) ? first : TNResolveMethods(cache, owner);
 }

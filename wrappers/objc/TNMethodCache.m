@@ -6,35 +6,38 @@ void TNOpenMethodCache(TNMethodCache *cache, SEL test, SEL action) {
     memset(cache, 0, sizeof *cache);
     cache->test = test;
     cache->action = action;
-    cache->slots = cache->small;
-    cache->mask = TNSmallCacheSize - 1;
 }
 
-void TNCloseMethodCache(TNMethodCache *cache) {
-    if (cache->slots != cache->small) free(cache->slots);
-}
+void TNCloseMethodCache(TNMethodCache *cache) { free(cache->others); }
 
-// The class's slot, or else the empty one where it would go.
-static TNMethods *slotForClass(const TNMethodCache *cache, Class owner) {
-    size_t index = TNFirstSlotForClass(cache, owner);
-    while (cache->slots[index].owner && cache->slots[index].owner != owner)
-        index = (index + 1) & cache->mask;
-    return &cache->slots[index];
+// The class's slot among the others, or else the empty one where it would go.
+static TNMethods *slotForClass(TNMethods *slots, size_t size, Class owner) {
+    size_t index = (size_t)((uint64_t)(uintptr_t)owner * 0x9e3779b97f4a7c15 >> 32) & (size - 1);
+    while (slots[index].owner && slots[index].owner != owner) index = (index + 1) & (size - 1);
+    return &slots[index];
 }
 
 static BOOL makeRoomInCache(TNMethodCache *cache) {
-    TNMethods *const old = cache->slots;
-    const size_t size = cache->mask + 1;
-    if (2 * (cache->count + 1) <= size) return YES;
-    TNMethods *const larger = calloc(2 * size, sizeof *larger);
+    if (2 * (cache->count + 1) <= cache->size) return YES;
+    const size_t size = MAX(2 * cache->size, 8);
+    TNMethods *const larger = calloc(size, sizeof *larger);
     if (!larger) return NO;
-    cache->slots = larger;
-    cache->mask = 2 * size - 1;
     size_t index;
-    for (index = 0; index < size; index++)
-        if (old[index].owner) *slotForClass(cache, old[index].owner) = old[index];
-    if (old != cache->small) free(old);
+    for (index = 0; index < cache->size; index++) {
+        const TNMethods old = cache->others[index];
+        if (old.owner) *slotForClass(larger, size, old.owner) = old;
+    }
+    free(cache->others);
+    cache->others = larger;
+    cache->size = size;
     return YES;
+}
+
+static TNMethods *claimSlot(TNMethodCache *cache, Class owner) {
+    if (!TNFirstChoice(cache, owner)->owner) return TNFirstChoice(cache, owner);
+    if (!makeRoomInCache(cache)) return &cache->spare;
+    cache->count++;
+    return slotForClass(cache->others, cache->size, owner);
 }
 
 // For a class with no such method. Forwarding depends on the receiver, so it cannot be kept.
@@ -54,16 +57,12 @@ static AnyFunction methodOrElse(Class owner, SEL selector, AnyFunction sender) {
 }
 
 const TNMethods *TNResolveMethods(TNMethodCache *cache, Class owner) {
-    TNMethods *slot = slotForClass(cache, owner);
-    if (slot->owner) return slot;
+    TNMethods *slot = cache->others ? slotForClass(cache->others, cache->size, owner) : NULL;
+    if (slot && slot->owner) return slot;
     const TNMethods methods = {
         owner, (TNTest)methodOrElse(owner, cache->test, (AnyFunction)sendTest),
         (TNAction)methodOrElse(owner, cache->action, (AnyFunction)sendAction)};
-    slot = &cache->spare;
-    if (makeRoomInCache(cache)) {
-        slot = slotForClass(cache, owner);
-        cache->count++;
-    }
+    slot = claimSlot(cache, owner);
     *slot = methods;
     return slot;
 }

@@ -93,8 +93,8 @@ TN_PRIVATE tn_ref TNWatchTarget(id target, NSError **error);
 /// The same handle if there is one already, or else `TN_NULL`.
 TN_PRIVATE tn_ref TNFindWatch(id target);
 
-/// The handle of `+[TNObject objectWithValue:error:]`, retained. `TN_NULL` if it cannot be made.
-TN_PRIVATE tn_ref TNRetainHandleForValue(id value);
+/// The handle of `+[TNObject objectWithValue:error:]`, retained. `TN_NULL` after a failure.
+TN_PRIVATE tn_status TNRetainHandleForValue(id value, tn_ref *handle);
 
 /// The same handle, borrowed, if there is one already. Or else `TN_NULL`, or a stale one.
 TN_PRIVATE tn_ref TNFindHandleForValue(id value);

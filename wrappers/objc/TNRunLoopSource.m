@@ -123,8 +123,9 @@ static void letTimerGo(tn_ref queue, const TNRunningTimer *running) {
 - (void)advance {
     if (_refusesNesting || [self isStopped] || tn_try_retain(_queue) == TN_NULL) return;
     if (_running) holdTimer(_queue, _running);
-    _refusesNesting = YES;
+    [self allowNesting]; // for the posts
     const BOOL hasBegun = tn_timers_begin_pull(_queue, tn_now()) == TN_OK;
+    _refusesNesting = YES;
     tn_due_timer due = {.size = sizeof due};
     while (hasBegun && tn_timers_pull(_queue, &due)) {
         if (due.callback == TNCallbackFireTimer)

@@ -1,4 +1,4 @@
-#import "TNRequests.h"
+#import "TNCallback.h"
 
 typedef struct {
     NSTimeInterval interval, delay;

@@ -1,4 +1,4 @@
-#import "TNRequests.h"
+#import "TNCallback.h"
 #import "TNRunLoopSource.h"
 
 static size_t cancelTarget(const TNSubject *subject) {

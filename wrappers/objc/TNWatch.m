@@ -71,12 +71,17 @@ static Class ancestorAtDepth(Class cls, unsigned wanted) {
     return cls;
 }
 
-// A queue retains the handle during a timer's call, and it must not outlive the target for that.
+// A queue retains the handle during a timer's call, and so it may outlive the target. Only a weak
+// reference makes that harmless.
 static void endWatch(tn_ref *watch) {
+#if defined(TN_HAS_WEAK)
+    tn_release(*watch);
+#else
     if (tn_retain_count(*watch) > 1)
         tn_object_forget(*watch);
     else
         tn_release(*watch);
+#endif
     free(watch);
 }
 

@@ -23,7 +23,8 @@ void compare(bench::Table &table, const char *workload, double target, Life live
         work();
         return bench::time_ns(work) / repeats;
     };
-    const auto ns = bench::medians(101, {[&] { return ns_each(4096); }, [&] { return ns_each(0); }});
+    const auto ns =
+        bench::medians(101, {[&] { return ns_each(4096); }, [&] { return ns_each(0); }});
     table.compare(workload, "ns", ns[0], "zombies off", ns[1], target);
 }
 

@@ -65,7 +65,8 @@ struct Purse : Ref {
 };
 
 struct Spawner : Ref {
-    void spawn(float) { moves = moves + 1; }
+    virtual int waveSize() { return 3; }
+    void spawn(float) { moves = moves + waveSize(); }
 };
 
 NAMED inline Spawner *makeSpawner() {

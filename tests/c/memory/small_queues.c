@@ -56,9 +56,31 @@ static void a_death_allocates_nothing(void) {
     tn_release(queues[0]), tn_release(queues[1]);
 }
 
+static int posts_called;
+
+static void check_turn(void *turn) { CHECK((intptr_t)turn == posts_called++); }
+
+static void note_bytes(void *bytes) { *(long *)bytes = heap_bytes; }
+
+/* Freeing all of it at the end would stall that one advance. */
+static void a_flood_of_posts_gives_its_memory_back_as_it_drains(void) {
+    tn_ref queue = tn_timers_create(0);
+    const long before = heap_bytes;
+    long halfway = 0;
+    for (int i = 0; i < TIMERS; i++) {
+        if (i == TIMERS / 2) CHECK(tn_timers_post(queue, note_bytes, &halfway, NULL) == TN_OK);
+        CHECK(tn_timers_post(queue, check_turn, (void *)(intptr_t)i, NULL) == TN_OK);
+    }
+    const long flood = heap_bytes - before;
+    CHECK(tn_timers_advance(queue, 0) == 0 && posts_called == TIMERS);
+    CHECK(halfway - before < flood * 6 / 10 && heap_bytes - before < flood / 20);
+    tn_release(queue);
+}
+
 int main(void) {
     RUN(a_queue_with_three_timers_is_small);
     RUN(a_reserved_queue_stores_payloads_with_no_allocation);
     RUN(a_death_allocates_nothing);
+    RUN(a_flood_of_posts_gives_its_memory_back_as_it_drains);
     return 0;
 }

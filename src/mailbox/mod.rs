@@ -1,7 +1,10 @@
 //! Work that any thread hands to the owner of a queue or a scheduler.
 
-use std::collections::VecDeque;
+mod fifo;
+
 use std::sync::atomic::Ordering::{Acquire, Release};
+
+use fifo::Fifo;
 
 use crate::error::{Error, Result, Status};
 use crate::host::{HostCallback, HostFn};
@@ -20,7 +23,7 @@ pub struct Mailbox<T> {
 }
 
 struct Backlog<T> {
-    messages: VecDeque<T>,
+    messages: Fifo<T>,
     limit: usize,
     /// The messages are numbered from 0; this many have been posted.
     posted: u64,
@@ -28,7 +31,7 @@ struct Backlog<T> {
 
 impl<T> Mailbox<T> {
     pub fn new(limit: usize) -> Self {
-        let backlog = Mutex::new(Backlog { messages: VecDeque::new(), limit, posted: 0 });
+        let backlog = Mutex::new(Backlog { messages: Fifo::default(), limit, posted: 0 });
         Self { backlog, has_mail: AtomicBool::new(false) }
     }
 
@@ -49,9 +52,8 @@ impl<T> Mailbox<T> {
             let text = "has a full backlog of {} posts; expected its owner to catch up first";
             return Err(Error::new(Status::Limit, text).value(backlog.messages.len() as u64));
         }
-        backlog.messages.try_reserve(1)?;
         let number = backlog.posted;
-        backlog.messages.push_back(write(number));
+        backlog.messages.push_with(|| write(number))?;
         backlog.posted += 1;
         self.has_mail.store(true, Release);
         Ok((number, backlog.messages.len() == 1))
@@ -65,7 +67,7 @@ impl<T> Mailbox<T> {
     }
 
     pub fn bytes(&self) -> usize {
-        lock(&self.backlog).messages.capacity() * size_of::<T>()
+        lock(&self.backlog).messages.bytes()
     }
 
     #[inline(always)]
@@ -79,21 +81,16 @@ impl<T> Mailbox<T> {
 
     /// The oldest message.
     pub fn take(&self) -> Option<T> {
-        /// Memory beyond this is given back once a flood has passed.
-        const KEPT: usize = 1024;
         let mut backlog = lock(&self.backlog);
-        let message = backlog.messages.pop_front();
+        let message = backlog.messages.pop();
         if backlog.messages.is_empty() {
             self.has_mail.store(false, Release);
-            if backlog.messages.capacity() > KEPT {
-                backlog.messages = VecDeque::new();
-            }
         }
         message
     }
 
     /// The whole backlog, oldest first.
-    pub fn take_all(&self) -> VecDeque<T> {
+    pub fn take_all(&self) -> Fifo<T> {
         let mut backlog = lock(&self.backlog);
         self.has_mail.store(false, Release);
         std::mem::take(&mut backlog.messages)

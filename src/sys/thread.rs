@@ -124,11 +124,15 @@ pub(super) unsafe fn on_thread_end(parts: *mut c_void) {
 /// The stack that this thread started on, which a fiber's is not. Empty if the system will not say.
 #[inline]
 pub fn stack() -> Range<usize> {
+    /// A main stack with no limit is said to reach the heap, which then grows into that range, and
+    /// fibers' stacks with it. A frame that really is deeper than this is taken for a fiber's.
+    const DEEPEST: usize = 256 << 20;
     thread_local! {
         static BOUNDS: Cell<Option<(usize, usize)>> = const { Cell::new(None) };
     }
     let (start, end) = BOUNDS.get().unwrap_or_else(|| {
         let Range { start, end } = os::stack_bounds().unwrap_or_default();
+        let start = start.max(end.saturating_sub(DEEPEST));
         BOUNDS.set(Some((start, end)));
         (start, end)
     });

@@ -1,25 +1,31 @@
 /* Fibers of one thread that yield inside the library's callbacks, and end in any order. */
 #include "../check.h"
 
+#include <sys/resource.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 enum { FIBERS = 200, STACK = 32 << 10, CHAIN = 5000 };
 
 static ucontext_t scheduler, fibers[FIBERS];
 static char stacks[FIBERS][STACK];
 static int current, destroyed, depth, deepest;
-static tn_class connection, node, large_node;
+static tn_class connection, node, large_node, slow_node;
 
 static void yield(void) { swapcontext(&fibers[current], &scheduler); }
 
-/* Each stack lies just below the one before, so that the fibers look as nested as they can. */
-static void start_fiber(int number, void (*body)(void)) {
+static void start_fiber_on(int number, void (*body)(void), char *stack, size_t size) {
     ucontext_t *fiber = &fibers[current = number];
     getcontext(fiber);
-    fiber->uc_stack.ss_sp = stacks[FIBERS - 1 - number], fiber->uc_stack.ss_size = STACK;
+    fiber->uc_stack.ss_sp = stack, fiber->uc_stack.ss_size = size;
     fiber->uc_link = &scheduler;
     makecontext(fiber, body, 0);
     swapcontext(&scheduler, fiber);
+}
+
+/* Each stack lies just below the one before, so that the fibers look as nested as they can. */
+static void start_fiber(int number, void (*body)(void)) {
+    start_fiber_on(number, body, stacks[FIBERS - 1 - number], STACK);
 }
 
 static void resume(int number) { swapcontext(&scheduler, &fibers[current = number]); }
@@ -44,14 +50,19 @@ static void destroy_large_node(void *next) {
     (void)frame[0];
 }
 
-/* All of it goes before the release returns, at exactly the usual depth. */
-static void check_a_chain_of(tn_class cls) {
+static tn_ref chain_of(tn_class cls) {
     tn_ref head = TN_NULL;
     for (int i = 0; i < CHAIN; i++) {
         tn_ref link = tn_object_alloc(cls, sizeof head);
         *(tn_ref *)tn_object_data(link) = head;
         head = link;
     }
+    return head;
+}
+
+/* All of it goes before the release returns, at exactly the usual depth. */
+static void check_a_chain_of(tn_class cls) {
+    tn_ref head = chain_of(cls);
     destroyed = deepest = 0;
     tn_release(head);
     CHECK(destroyed == CHAIN && deepest == 128);
@@ -70,6 +81,34 @@ static void destructors_run_while_and_after_others_are_suspended(void) {
 
 static void large_frames_on_the_threads_own_stack_count_as_nested(void) {
     check_a_chain_of(large_node);
+}
+
+static int depths[FIBERS], chains_left;
+
+static void destroy_slow_node(void *next) {
+    destroyed++;
+    depths[current]++;
+    CHECK(depths[current] <= 128);
+    yield();
+    tn_release(*(tn_ref *)next);
+    depths[current]--;
+}
+
+static void drop_a_slow_chain(void) {
+    tn_release(chain_of(slow_node));
+    chains_left--;
+}
+
+static void chains_that_take_turns_stay_within_the_usual_depth(void) {
+    enum { CHAINS = 3, LARGE_STACK = 512 << 10 };
+    static char large_stacks[CHAINS][LARGE_STACK];
+    destroyed = 0, chains_left = CHAINS;
+    for (int i = 0; i < CHAINS; i++)
+        start_fiber_on(i, drop_a_slow_chain, large_stacks[i], LARGE_STACK);
+    for (int turn = 0; chains_left > 0; turn++)
+        if (depths[turn % CHAINS] > 0) resume(turn % CHAINS);
+    CHECK(destroyed == CHAINS * CHAIN);
+    check_a_chain_of(node);
 }
 
 static void drain_one_reference_twice(void) {
@@ -106,13 +145,44 @@ static void a_suspended_error_handler_hides_no_other_fibers_error(void) {
     }
 }
 
-int main(void) {
+/* With no limit, the main stack is said to reach down to wherever the heap ended at first. */
+static void fibers_on_the_heap_are_not_taken_for_an_unlimited_stack(void) {
+    enum { STACKS = 32 };
+    char *heap_stacks[STACKS];
+    int logged = 0;
+    a_suspended_error_handler_hides_no_other_fibers_error();
+    for (int i = 0; i < STACKS; i++) heap_stacks[i] = malloc(STACK);
+    tn_set_error_handler(log_slowly, &logged);
+    for (int i = 0; i < 2; i++)
+        start_fiber_on(i, make_an_error, heap_stacks[STACKS - 1 - i], STACK);
+    CHECK(logged == 2);
+    resume(0), resume(1);
+    for (int i = 0; i < STACKS; i++) free(heap_stacks[i]);
+}
+
+/* The limit decides where the heap lies, so it has to be set before the program starts. */
+static void start_again_with_the_largest_stack(char *program) {
+    struct rlimit limit;
+    CHECK(getrlimit(RLIMIT_STACK, &limit) == 0);
+    limit.rlim_cur = limit.rlim_max;
+    CHECK(setrlimit(RLIMIT_STACK, &limit) == 0 && fflush(stdout) == 0);
+    CHECK(execl(program, program, "again", (char *)NULL) == 0);
+}
+
+int main(int argc, char **argv) {
+    if (argc > 1) {
+        RUN(fibers_on_the_heap_are_not_taken_for_an_unlimited_stack);
+        return 0;
+    }
     connection = tn_class_create("Connection", 0, close_connection);
     node = tn_class_create("Node", 0, destroy_node);
     large_node = tn_class_create("LargeNode", 0, destroy_large_node);
+    slow_node = tn_class_create("SlowNode", 0, destroy_slow_node);
     RUN(destructors_run_while_and_after_others_are_suspended);
     RUN(large_frames_on_the_threads_own_stack_count_as_nested);
+    RUN(chains_that_take_turns_stay_within_the_usual_depth);
     RUN(an_error_names_the_call_of_its_own_fiber);
     RUN(a_suspended_error_handler_hides_no_other_fibers_error);
-    return 0;
+    start_again_with_the_largest_stack(argv[0]);
+    return 1;
 }

@@ -10,6 +10,7 @@ use crate::directory::{Directory, Zeroable};
 use crate::error::Result;
 use crate::fallible::try_box;
 use crate::sync::checked::{AtomicBool, Mutex, lock};
+use crate::sync::lock_private;
 
 /// Is told of a death on the thread where it happened, under a lock. It must not call the host.
 pub trait DeathListener: Sync {
@@ -78,7 +79,7 @@ impl OwnedInbox {
     pub fn new() -> Result<Self> {
         let inbox = Inbox { has_deaths: AtomicBool::new(false), contents: Mutex::default() };
         let inbox = try_box(inbox)?;
-        let ids = &mut *crate::sync::lock(&IDS);
+        let ids = &mut *lock_private(&IDS);
         let id = ids.free.last().copied().unwrap_or(InboxId(ids.last + 1));
         let place = INBOXES.get_or_make(id.0)?;
         if ids.free.pop().is_none() {
@@ -155,7 +156,7 @@ impl OwnedInbox {
 impl Drop for OwnedInbox {
     fn drop(&mut self) {
         INBOXES.get(self.id.0).inspect(|place| place.store(ptr::null_mut(), Release));
-        crate::sync::lock(&IDS).free.push(self.id);
+        lock_private(&IDS).free.push(self.id);
         // SAFETY: leaked by `new`, and with no watch left, nobody can deliver to it.
         drop(unsafe { Box::from_raw(self.inbox.as_ptr()) });
     }

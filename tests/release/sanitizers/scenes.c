@@ -141,6 +141,32 @@ static void define_and_report(void) {
 
 static void books(void) { in_turn(define_and_report, define_and_report); }
 
+enum { ZONES = 8 };
+static tn_ref zones[ZONES], players[ZONES];
+
+static void never_called(void *context, const tn_timer_event *event) { (void)context, (void)event; }
+
+static void watch_in(int zone) {
+    tn_timer_spec spec = {.size = sizeof spec, .callback = never_called, .target = players[zone]};
+    CHECK(tn_timer_start(zones[zone], &spec));
+}
+
+static void watch_in_first(void) {
+    zones[0] = tn_timers_create(0);
+    watch_in(0);
+}
+
+static void watch_in_rest(void) {
+    for (int zone = 1; zone < ZONES; zone++) watch_in(zone);
+}
+
+/* The threads share no queue and no target, only the library's list of watchers. */
+static void watchers(void) {
+    for (int zone = 0; zone < ZONES; zone++) players[zone] = create();
+    for (int zone = 1; zone < ZONES; zone++) zones[zone] = tn_timers_create(0);
+    in_turn(watch_in_first, watch_in_rest);
+}
+
 /* Both have a reference, and making objects or counting them orders nothing. */
 static void count_and_write(void) {
     CHECK(tn_retain(shared) == shared);
@@ -184,9 +210,9 @@ static void own_base_class(void) {
 static struct scene {
     const char *name;
     void (*play)(void);
-} scenes[] = {SCENE(last_release), SCENE(pool),    SCENE(sole_owner),    SCENE(weak),
-              SCENE(disown),       SCENE(posts),   SCENE(books),         SCENE(race),
-              SCENE(dead_data),    SCENE(handles), SCENE(own_base_class)};
+} scenes[] = {SCENE(last_release), SCENE(pool),      SCENE(sole_owner), SCENE(weak),
+              SCENE(disown),       SCENE(posts),     SCENE(books),      SCENE(watchers),
+              SCENE(race),         SCENE(dead_data), SCENE(handles),    SCENE(own_base_class)};
 
 static void *play(void *scene) {
     request_class = tn_class_create("Request", 0, add_status);

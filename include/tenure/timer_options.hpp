@@ -59,6 +59,18 @@ private:
     friend class TimerInfo;
     friend class TimerQueue;
 
+    // Field by field: a wide load of fields that have just been stored would stall the processor.
+    tn_timer_spec spec() const noexcept {
+        tn_timer_spec copy = tn_timer_spec();
+        copy.size = sizeof copy;
+        copy.flags = spec_.flags;
+        copy.delay = spec_.delay;
+        copy.interval = spec_.interval;
+        copy.count = spec_.count;
+        copy.target = spec_.target;
+        return copy;
+    }
+
     TimerOptions &first_call(Duration time, bool is_absolute) noexcept {
         spec_.delay = time.nanoseconds();
         has_first_call_ = true;

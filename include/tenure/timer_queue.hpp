@@ -210,7 +210,7 @@ private:
         alignas(TN_TIMER_PAYLOAD_SIZE) unsigned char payload[sizeof(Stored) <= 8 ? 8 : 16] = {};
         const Stored *const stored =
             ::new (static_cast<void *>(payload)) Stored(std::forward<Function>(function));
-        tn_timer_spec spec = options.spec_;
+        tn_timer_spec spec = options.spec();
         spec.callback = detail::is_missing(*stored) ? nullptr : Calls<Function>::call_payload;
         const tn_ref queue = handle();
         return Timer(queue, tn_timer_start_with_payload(queue, &spec, payload, sizeof payload));
@@ -219,7 +219,7 @@ private:
     template <class Start, class Function>
     Timer start_through(Start begin, const TimerOptions &options, Function &&function) const {
         using Held = detail::CallbackFor<Function>;
-        tn_timer_spec spec = options.spec_;
+        tn_timer_spec spec = options.spec();
         spec.cleanup = Held::destroy;
         return Held::hand_over(driven(), std::forward<Function>(function), [&](void *context) {
             spec.context = context;

@@ -128,8 +128,8 @@ pub unsafe extern "C" fn tn_timers_post_start(
     queue: tn_ref,
     spec: *const tn_timer_spec,
 ) -> tn_timer {
-    // SAFETY: the host passes NULL or a spec of the size that it states.
     value("tn_timers_post_start", || {
+        // SAFETY: the host passes NULL or a spec of the size that it states.
         timers::post_start(Ref(queue), unsafe { read_spec(spec, None) }?)
     })
 }

@@ -40,7 +40,7 @@ pub extern "C" fn tn_pool_pop(pool: tn_pool) -> tn_status {
 /// autoreleased meanwhile waits for the next drain.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_pool_drain() -> tn_status {
-    status("tn_pool_drain", || pool::drain_innermost())
+    status("tn_pool_drain", pool::drain_innermost)
 }
 
 /// Pops every pool of the calling thread, and drains its base pool until it stays empty.

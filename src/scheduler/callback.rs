@@ -179,6 +179,9 @@ impl Cleanups {
     /// Takes every cleanup that is left.
     pub fn take_all(&mut self) -> impl Iterator<Item = Ending> {
         let slab = &mut self.slab;
-        slab.ids().filter_map(|id| slab.get(id).is_some().then(|| slab.remove(id).call))
+        slab.ids().filter_map(|id| {
+            slab.get(id)?;
+            Some(slab.remove(id).call)
+        })
     }
 }

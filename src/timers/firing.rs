@@ -89,9 +89,13 @@ impl Queue {
         }
         let Some(index) = self.wheel.upcoming(2 * LEAD) else { return };
         let task = self.wheel.payload(index);
-        prefetch(task.words()[0]);
-        if task.has(flag::PAYLOAD) {
-            prefetch(task.words()[1]);
+        // Asking for an address that is not mapped costs a walk of the page tables every time.
+        let [first, second] = task.words();
+        if !first.is_null() {
+            prefetch(first);
+        }
+        if task.has(flag::PAYLOAD) && !second.is_null() {
+            prefetch(second);
         }
         let Some(targets) = &self.targets else { return };
         object::prefetch(task.target());

@@ -146,9 +146,7 @@ fn not_open(handle: u64, own_block: u64) -> Error {
 impl Pools {
     fn drain(&self, handle: u64) -> Result<()> {
         let entries = self.0.borrow_mut().take(handle)?;
-        for &entry in &entries {
-            object::release_held(entry, Holder::Pool);
-        }
+        object::release_drained(&entries);
         self.0.borrow_mut().recycle(entries);
         Ok(())
     }

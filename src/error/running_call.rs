@@ -9,12 +9,12 @@ thread_local! {
     static NAME: Cell<&'static str> = const { Cell::new("") };
 }
 
-#[inline(always)]
+// Neither is `#[inline]`, for the reason given at `sys::thread::parts`.
+
 pub fn running_call() -> &'static str {
     NAME.get()
 }
 
-#[inline(always)]
 pub fn set_running_call(function: &'static str) {
     NAME.set(function);
 }

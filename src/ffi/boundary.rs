@@ -60,7 +60,12 @@ pub(super) fn value_or<T>(
 /// Nothing below it needs its name, and in a shared library storing that costs a call.
 #[inline(always)]
 pub(super) fn leaf_status(function: &'static str, body: impl FnOnce() -> Result<()>) -> tn_status {
-    guard(function, body).map_or_else(|status| status as tn_status, |()| TN_OK)
+    to_status(guard(function, body))
+}
+
+#[inline(always)]
+fn to_status(outcome: Result<(), Status>) -> tn_status {
+    outcome.map_or_else(|status| status as tn_status, |()| TN_OK)
 }
 
 /// Like `value`, for the same kind of export as `leaf_status`.
@@ -86,21 +91,47 @@ pub(super) fn constructor<T: Default>(
 /// Like `value`, for an operation with a fast path. Only its general path needs the name.
 #[inline(always)]
 pub(super) fn run<O: Operation>(function: &'static str, operation: O) -> O::Output {
+    fast_or_general(function, operation, Result::unwrap_or_default)
+}
+
+/// Like `run`, for an export that returns a status.
+#[inline(always)]
+pub(super) fn run_status<O>(function: &'static str, operation: O) -> tn_status
+where
+    O: Operation<Output = ()>,
+{
+    fast_or_general(function, operation, to_status)
+}
+
+#[inline(always)]
+fn fast_or_general<O: Operation, R>(
+    function: &'static str,
+    operation: O,
+    convert: impl FnOnce(Result<O::Output, Status>) -> R,
+) -> R {
+    // Being `extern "C"`, it cannot unwind, so the fast path jumps here and needs no frame.
     #[cold]
     #[inline(never)]
-    fn general<O: Operation>(function: &'static str, operation: O) -> O::Output {
-        value(function, || operation.general())
+    #[expect(improper_ctypes_definitions, reason = "only Rust calls it")]
+    extern "C" fn general<O: Operation, R>(
+        operation: O,
+        function: &'static str,
+        convert: impl FnOnce(Result<O::Output, Status>) -> R,
+    ) -> R {
+        set_running_call(function);
+        convert(guard(
+            function,
+            #[inline(always)]
+            || operation.general(),
+        ))
     }
     match catch_unwind(AssertUnwindSafe(
         #[inline(always)]
         || operation.try_fast(),
     )) {
-        Ok(Some(output)) => output,
-        Ok(None) => general(function, operation),
-        Err(_) => {
-            panicked(function);
-            O::Output::default()
-        }
+        Ok(Some(output)) => convert(Ok(output)),
+        Ok(None) => general(operation, function, convert),
+        Err(_) => convert(Err(panicked(function))),
     }
 }
 

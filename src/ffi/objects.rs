@@ -5,38 +5,25 @@
 
 use std::ffi::c_void;
 
-use super::boundary::{leaf_value, run, status, value};
-use super::{TN_NULL, TN_OK, tn_class, tn_ref, tn_status};
-use crate::object::{self, ClassId, Ref};
+use super::boundary::{leaf_value, run, run_status, status, value};
+use super::{TN_NULL, tn_class, tn_ref, tn_status};
+use crate::object::{self, Allocate, ClassId, Ref, Release, Retain, TryRetain, Wrap};
 use crate::ownership;
 
 /// Makes an object with a count of 1 around memory that stays yours. `data` may be anything; it is
 /// passed to the class's destructors and methods.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tn_object_wrap(cls: tn_class, data: *mut c_void) -> tn_ref {
-    // One copy for each setting, so that the usual one has no trace of tracking.
-    #[inline(never)]
-    extern "C" fn wrap<const TRACKING: bool>(cls: tn_class, data: *mut c_void) -> tn_ref {
-        leaf_value("tn_object_wrap", || {
-            // SAFETY: the host pairs the data with its own class.
-            Ok(unsafe { object::wrap(ClassId(cls).of_host()?, data, TRACKING) }?.0)
-        })
-    }
-    if object::is_observing() { wrap::<true>(cls, data) } else { wrap::<false>(cls, data) }
+    // SAFETY: the host pairs the data with its own class.
+    run("tn_object_wrap", unsafe { Wrap::new(ClassId(cls), data) }).0
 }
 
 /// Makes an object with a count of 1 and `size` bytes of data, which are zeroed, 16-aligned, and
 /// freed after the object's destructors.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tn_object_alloc(cls: tn_class, size: usize) -> tn_ref {
-    #[inline(never)]
-    extern "C" fn alloc<const TRACKING: bool>(cls: tn_class, size: usize) -> tn_ref {
-        leaf_value("tn_object_alloc", || {
-            // SAFETY: the host pairs the size with its own class.
-            Ok(unsafe { object::allocate(ClassId(cls).of_host()?, size, TRACKING) }?.0)
-        })
-    }
-    if object::is_observing() { alloc::<true>(cls, size) } else { alloc::<false>(cls, size) }
+    // SAFETY: the host pairs the size with its own class.
+    run("tn_object_alloc", unsafe { Allocate::new(ClassId(cls), size) }).0
 }
 
 /// The data of an object of one of your classes. The pointer is good while the object lives.
@@ -76,15 +63,7 @@ pub extern "C" fn tn_object_forget(object: tn_ref) -> tn_status {
 /// fails with `TN_ERROR_LIMIT`.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_retain(r#ref: tn_ref) -> tn_ref {
-    #[inline(never)]
-    extern "C" fn general(handle: Ref) -> tn_ref {
-        value("tn_retain", || object::retain(handle).map(|()| handle.0))
-    }
-    if object::try_retain_fast(Ref(r#ref)) || r#ref == TN_NULL {
-        r#ref
-    } else {
-        general(Ref(r#ref))
-    }
+    run("tn_retain", Retain(Ref(r#ref))).0
 }
 
 /// Gives up a reference. `TN_NULL` is a quiet no-op.
@@ -97,22 +76,14 @@ pub extern "C" fn tn_retain(r#ref: tn_ref) -> tn_ref {
 /// holds is refused with `TN_ERROR_OVER_RELEASE`. The object lives until that holder lets go.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_release(r#ref: tn_ref) -> tn_status {
-    #[inline(never)]
-    extern "C" fn general(handle: Ref) -> tn_status {
-        status("tn_release", || object::release(handle))
-    }
-    if object::try_release_fast(Ref(r#ref)) || r#ref == TN_NULL {
-        TN_OK
-    } else {
-        general(Ref(r#ref))
-    }
+    run_status("tn_release", Release(Ref(r#ref)))
 }
 
 /// Retains through a weak reference, even while another thread makes the last release. Quiet
 /// `TN_NULL` if the object is gone.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_try_retain(r#ref: tn_ref) -> tn_ref {
-    if run("tn_try_retain", object::TryRetain(Ref(r#ref))) { r#ref } else { TN_NULL }
+    if run("tn_try_retain", TryRetain(Ref(r#ref))) { r#ref } else { TN_NULL }
 }
 
 /// Whether the handle names something alive. Quiet.

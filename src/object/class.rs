@@ -99,7 +99,12 @@ impl ClassId {
             let built_in = |class: &Class| Error::invalid(text).naming(class.name.to_bytes());
             id.checked().map_or_else(|error| error, built_in)
         }
-        CLASSES.get(self.0).and_then(Published::get).ok_or_else(|| refusal(self))
+        self.try_of_host().ok_or_else(|| refusal(self))
+    }
+
+    #[inline(always)]
+    pub(super) fn try_of_host(self) -> Option<&'static Class> {
+        CLASSES.get(self.0)?.get()
     }
 }
 

@@ -16,31 +16,65 @@ pub fn is_alive(handle: Ref) -> bool {
     table::live_slot(handle).is_some()
 }
 
-#[inline]
+#[inline(always)]
 pub fn retain_count(handle: Ref) -> u32 {
+    // Being `extern "C"`, it cannot unwind, so the fast path needs no frame to call it.
     #[cold]
     #[inline(never)]
-    fn tracked(handle: Ref, count: u32) -> u32 {
+    extern "C" fn general(handle: Ref, slot: &Slot) -> u32 {
+        let count = slot.live_word(handle).map_or(0, Word::count);
         // Engines read a count of 1 as "every other thread has finished with this".
-        if count == 1 {
+        if count == 1 && sanitizers::is_present() {
             checkers::note_acquire(handle);
         }
         count
     }
-    let Some(word) = table::slot(handle).and_then(|slot| slot.live_word(handle)) else { return 0 };
-    if word.is_tracked() { tracked(handle, word.count()) } else { word.count() }
+    let Some(slot) = table::slot(handle) else { return 0 };
+    slot.try_count_fast(handle).unwrap_or_else(|| general(handle, slot))
 }
 
 /// One attempt that cannot fail or call out. After false, nothing has changed.
 #[inline(always)]
-pub fn try_retain_fast(handle: Ref) -> bool {
+fn try_retain_fast(handle: Ref) -> bool {
     table::slot(handle).is_some_and(|slot| slot.try_retain_fast(handle))
 }
 
-/// One attempt that cannot fail or call out. After false, nothing has changed.
-#[inline(always)]
-pub fn try_release_fast(handle: Ref) -> bool {
-    table::slot(handle).is_some_and(|slot| slot.try_release_fast(handle))
+/// The host's retain, which gives the handle back and ignores a null one.
+pub struct Retain(pub Ref);
+
+impl Operation for Retain {
+    type Output = Ref;
+
+    #[inline(always)]
+    fn try_fast(&self) -> Option<Ref> {
+        (self.0.is_null() || try_retain_fast(self.0)).then_some(self.0)
+    }
+
+    #[inline(always)]
+    fn general(self) -> Result<Ref> {
+        if !self.0.is_null() {
+            retain(self.0)?;
+        }
+        Ok(self.0)
+    }
+}
+
+/// The host's release, which ignores a null handle. The last one takes the general path.
+pub struct Release(pub Ref);
+
+impl Operation for Release {
+    type Output = ();
+
+    #[inline(always)]
+    fn try_fast(&self) -> Option<()> {
+        let Self(handle) = *self;
+        (handle.is_null() || table::slot(handle)?.try_release_fast(handle)).then_some(())
+    }
+
+    #[inline(always)]
+    fn general(self) -> Result<()> {
+        if self.0.is_null() { Ok(()) } else { release(self.0) }
+    }
 }
 
 pub fn retain(handle: Ref) -> Result<()> {
@@ -123,38 +157,48 @@ pub fn hand_to_pool(handle: Ref) -> Result<()> {
 }
 
 /// May run destructors: hold no lock and no borrow.
-#[inline]
-pub fn release(handle: Ref) -> Result<()> {
-    checkers::before_release(handle, release_now)
-}
-
 #[inline(always)]
-fn release_now(handle: Ref) -> Result<()> {
-    let slot = table::slot(handle).ok_or_else(|| stale(handle))?;
-    let word = slot.release(handle).map_err(|refusal| refused(handle, refusal))?;
-    after_release(handle, slot, word, None);
-    Ok(())
+fn release(handle: Ref) -> Result<()> {
+    checkers::before_release(
+        handle,
+        #[inline(always)]
+        |handle| {
+            let slot = table::slot(handle).ok_or_else(|| stale(handle))?;
+            let word = slot.release(handle).map_err(|refusal| refused(handle, refusal))?;
+            after_release(handle, slot, word, None);
+            Ok(())
+        },
+    )
 }
 
 /// Releases a holder's reference, skipping a forgotten object and reporting an over-release.
 /// May run destructors: hold no lock and no borrow.
 #[inline]
 pub fn release_held(handle: Ref, holder: Holder) {
-    checkers::before_release(
-        handle,
-        #[inline(always)]
-        move |handle| release_held_now(handle, holder),
-    );
+    release_held_inline(handle, holder);
+}
+
+/// Like `release_held`, for the entries of a pool, in their order.
+pub fn release_drained(entries: &[Ref]) {
+    for &entry in entries {
+        release_held_inline(entry, Holder::Pool);
+    }
 }
 
 #[inline(always)]
-fn release_held_now(handle: Ref, holder: Holder) {
-    let Some(slot) = table::slot(handle) else { return };
-    match slot.release_held(handle) {
-        Ok(word) => after_release(handle, slot, word, Some(holder)),
-        Err(Refusal::Held) => report_surplus(handle),
-        Err(Refusal::Stale | Refusal::Full) => {}
-    }
+fn release_held_inline(handle: Ref, holder: Holder) {
+    checkers::before_release(
+        handle,
+        #[inline(always)]
+        move |handle| {
+            let Some(slot) = table::slot(handle) else { return };
+            match slot.release_held(handle) {
+                Ok(word) => after_release(handle, slot, word, Some(holder)),
+                Err(Refusal::Held) => report_surplus(handle),
+                Err(Refusal::Stale | Refusal::Full) => {}
+            }
+        },
+    );
 }
 
 /// Retains for a container of the host's, which must `release_held_by_host` once.

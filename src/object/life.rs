@@ -1,7 +1,6 @@
-//! Making objects and destroying them.
+//! Ending objects: by their last release, or by a forget.
 
 use std::cell::Cell;
-use std::ffi::c_void;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
@@ -11,7 +10,7 @@ use super::local::{self, Local};
 use super::lookup::{self, object_in, storage_in};
 use super::observer::{self, Event, Holder};
 use super::{inspect, watch};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::host::call_out;
 use crate::slots::table::{self, DyingQueue, Table};
 use crate::slots::{Ref, Slot, SlotCache, Word};
@@ -62,60 +61,6 @@ thread_local! {
     };
 }
 
-/// # Safety
-/// The destructors of `class` and of its ancestors must accept `data`.
-#[inline(always)]
-pub unsafe fn wrap(class: &Class, data: *mut c_void, tracking: bool) -> Result<Ref> {
-    let tracked = tracking && observer::wants(class);
-    thread::with(
-        #[inline(always)]
-        |local| publish(local, class, Storage::HOST, data, tracked),
-    )
-}
-
-/// # Safety
-/// The destructors of `class` and of its ancestors must accept a block of `size` bytes.
-#[inline(always)]
-pub unsafe fn allocate(class: &Class, size: usize, tracking: bool) -> Result<Ref> {
-    let tracked = tracking && observer::wants(class);
-    // Tracked blocks go straight back to malloc, where a memory checker sees them.
-    let storage = if tracked { Storage::UNCACHED } else { Storage::for_size(size) };
-    thread::with(
-        #[inline(always)]
-        |local: &Local| {
-            let block = local.blocks.take(storage, size).ok_or_else(|| no_block(class, size))?;
-            publish(local, class, storage, block.as_ptr(), tracked).inspect_err(|_| {
-                // SAFETY: just taken, and given to nobody.
-                unsafe { local.blocks.give(storage, block.as_ptr()) }
-            })
-        },
-    )
-}
-
-#[cold]
-fn no_block(class: &Class, size: usize) -> Error {
-    let text = "out of memory for a {name} of {} bytes";
-    Error::new(Error::NO_MEMORY.status, text).naming(class.name.to_bytes()).value(size as u64)
-}
-
-#[inline(always)]
-fn publish(
-    local: &Local,
-    class: &Class,
-    storage: Storage,
-    data: *mut c_void,
-    tracked: bool,
-) -> Result<Ref> {
-    let (index, slot) = local.slots.take(&Table)?;
-    let handle = Ref::new(index, slot.generation(), class.id.0);
-    slot.publish(handle, lookup::pack_info(class.id, storage), data, tracked);
-    local.count(1);
-    if tracked {
-        observer::tell(handle, Event::Created, 1);
-    }
-    Ok(handle)
-}
-
 /// Ends an object of the host's at any count, without its destructors.
 pub fn forget(handle: Ref) -> Result<()> {
     if handle.is_null() || table::has_died(handle) {
@@ -156,40 +101,44 @@ fn announce_death(handle: Ref, word: Word) {
 }
 
 /// Finishes the object whose last release has just replaced `word`.
-#[inline]
+#[inline(never)]
 pub(super) fn destroy(handle: Ref, slot: &Slot, word: Word, death: Death) {
+    announce_death(handle, word);
+    let class = object_in(slot).class.class();
+    if !class.has_destructors() {
+        return recycle(handle, slot, 1);
+    }
+    // A destructor may ask how its object died, and look at the live count.
     if death != Death::Released {
         slot.set_cause_of_death(handle, death as u8);
     }
-    announce_death(handle, word);
-    if object_in(slot).class.class().has_destructors() {
-        destroy_nested(handle, slot);
-    } else {
-        recycle(handle, slot, 1);
-    }
+    local::count_death();
+    destroy_nested(handle, slot, class);
 }
 
-fn destroy_nested(handle: Ref, slot: &Slot) {
-    // A destructor may look at the live count.
-    local::count_death();
-    DESTRUCTIONS.with(|destructions| {
-        let finished = destructions.nesting.run(|depth| {
-            run_destructors(handle, slot);
-            if depth == MAX_NESTING {
-                destructions.finish_waiting();
+#[inline(always)]
+fn destroy_nested(handle: Ref, slot: &Slot, class: &Class) {
+    DESTRUCTIONS.with(
+        #[inline(always)]
+        |destructions| {
+            let finished = destructions.nesting.run(|depth| {
+                run_destructors(handle, slot, class);
+                if depth == MAX_NESTING {
+                    destructions.finish_waiting();
+                }
+            });
+            if finished.is_none() {
+                destructions.edit_waiting(|waiting| waiting.push(handle.index()));
             }
-        });
-        if finished.is_none() {
-            destructions.edit_waiting(|waiting| waiting.push(handle.index()));
-        }
-    });
+        },
+    );
 }
 
 impl Destructions {
     #[cold]
     fn finish_waiting(&self) {
         while let Some((handle, slot)) = self.edit_waiting(DyingQueue::pop) {
-            run_destructors(handle, slot);
+            run_destructors(handle, slot, object_in(slot).class.class());
         }
     }
 
@@ -202,10 +151,9 @@ impl Destructions {
 }
 
 #[inline(always)]
-fn run_destructors(handle: Ref, slot: &Slot) {
-    let object = object_in(slot);
-    // SAFETY: promised to `wrap` or `allocate`; only the last release gets here.
-    call_out(|| unsafe { object.class.class().destroy(object.data) });
+fn run_destructors(handle: Ref, slot: &Slot, class: &Class) {
+    // SAFETY: promised when the object was made; only the last release gets here.
+    call_out(|| unsafe { class.destroy(slot.data()) });
     recycle(handle, slot, 0);
 }
 
@@ -214,17 +162,22 @@ fn run_destructors(handle: Ref, slot: &Slot) {
 fn recycle(handle: Ref, slot: &Slot, deaths: isize) {
     let (storage, data) = (storage_in(slot), slot.data());
     slot.set_generation(handle.generation() + 1);
-    let cached = thread::with(|local: &Local| {
-        local.count(-deaths);
-        if Slot::is_reusable_after(handle) {
-            local.slots.give(&Table, handle.index(), slot);
-        }
-        if storage != Storage::HOST {
-            // SAFETY: the dead object's own block.
-            unsafe { local.blocks.give(storage, data) };
-        }
-        Ok(())
-    });
+    let cached = thread::with(
+        #[inline(always)]
+        |local: &Local| {
+            if deaths != 0 {
+                local.count(-deaths);
+            }
+            if Slot::is_reusable_after(handle) {
+                local.slots.give(&Table, handle.index(), slot);
+            }
+            if storage != Storage::HOST {
+                // SAFETY: the dead object's own block.
+                unsafe { local.blocks.give(storage, data) };
+            }
+            Ok(())
+        },
+    );
     if cached.is_err() {
         local::count_without_local(-deaths);
         if Slot::is_reusable_after(handle) {

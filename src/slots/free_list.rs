@@ -87,10 +87,21 @@ impl SlotCache {
             let spare = self.spare.take();
             self.current.set(if spare.len > 0 { spare } else { pop(slots)? });
         }
+        Ok(self.take_first(slots))
+    }
+
+    /// `None` once in a batch, when `take` has to fetch the next.
+    #[inline(always)]
+    pub fn try_take_fast<'s>(&self, slots: &'s impl SlotSource) -> Option<(u32, &'s Slot)> {
+        if self.current.get().len == 0 { None } else { Some(self.take_first(slots)) }
+    }
+
+    #[inline(always)]
+    fn take_first<'s>(&self, slots: &'s impl SlotSource) -> (u32, &'s Slot) {
         let List { head, len } = self.current.get();
         let slot = slots.at(head);
         self.current.set(List { head: slot.info(), len: len - 1 });
-        Ok((head, slot))
+        (head, slot)
     }
 
     #[inline(always)]

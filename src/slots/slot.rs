@@ -152,6 +152,13 @@ impl Slot {
         (word & MAX_COUNT != 0).then_some(Ref(word & STAMP | u64::from(index)))
     }
 
+    /// The count, if the object lives and is not tracked.
+    #[inline(always)]
+    pub fn try_count_fast(&self, handle: Ref) -> Option<u32> {
+        let count = Word(self.word.load(Acquire)).count_if_ordinary(handle);
+        (1..=MAX_COUNT).contains(&count).then_some(count as u32)
+    }
+
     /// One attempt at the commonest retain. After false, nothing has changed.
     #[inline(always)]
     pub fn try_retain_fast(&self, handle: Ref) -> bool {
@@ -181,7 +188,7 @@ impl Slot {
     }
 
     /// Returns the word as it was. If its count is 1, the object died and the slot is the caller's.
-    #[inline]
+    #[inline(always)]
     pub fn release(&self, handle: Ref) -> Result<Word, Refusal> {
         loop {
             let word = self.live_word(handle).ok_or(Refusal::Stale)?;

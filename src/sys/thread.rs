@@ -44,7 +44,9 @@ thread_local! {
     static PARTS: Cell<*const Parts> = const { Cell::new(ptr::null()) };
 }
 
-#[inline(always)]
+/// Finding a thread-local costs a call in a shared library, and one call finds all that are private
+/// to the crate. Naming one in an `#[inline]` or generic function would export it, so only plain
+/// functions do. The optimiser still inlines them.
 fn parts() -> *const Parts {
     // These systems reset our thread-locals as a thread ends, and another library's clean-up may
     // call in after that.
@@ -53,6 +55,10 @@ fn parts() -> *const Parts {
         PARTS.set(os::own_value().cast());
     }
     PARTS.get()
+}
+
+fn set_parts(parts: *const Parts) {
+    PARTS.set(parts);
 }
 
 /// Runs `work` with the thread's state if it has one already.
@@ -84,11 +90,11 @@ fn install<T: PerThread>() -> Result<NonNull<T>> {
             drop(unsafe { Box::from_raw(parts) });
             return Err(Error::NO_MEMORY);
         }
-        PARTS.set(parts);
+        set_parts(parts);
     }
     let state = NonNull::from(Box::leak(try_box(T::begin()?)?));
     // SAFETY: not null, as seen above, and alive until the thread ends.
-    let parts = unsafe { &*PARTS.get() };
+    let parts = unsafe { &*parts() };
     parts[T::STAGE as usize].set(Some(Part { state: state.cast(), finish: finish::<T> }));
     Ok(state)
 }
@@ -108,7 +114,7 @@ unsafe fn finish<T: PerThread>(place: &Cell<Option<Part>>, state: NonNull<()>) {
 /// `parts` must be what this thread gave to `call_at_thread_end`, and no call may be under way.
 pub(super) unsafe fn on_thread_end(parts: *mut c_void) {
     let parts = parts.cast::<Parts>();
-    PARTS.set(parts);
+    set_parts(parts);
     // SAFETY: the caller's promise.
     let places = unsafe { &*parts };
     // Ending one part may start another again, so always go back to the earliest.
@@ -116,7 +122,7 @@ pub(super) unsafe fn on_thread_end(parts: *mut c_void) {
         // SAFETY: `install` paired this function with this state.
         unsafe { (part.finish)(place, part.state) };
     }
-    PARTS.set(ptr::null());
+    set_parts(ptr::null());
     // SAFETY: boxed by `install`, and now unreachable.
     drop(unsafe { Box::from_raw(parts) });
 }

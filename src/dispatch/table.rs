@@ -16,8 +16,9 @@ use crate::object::ClassId;
 
 /// No class has this id. It is not `ClassId::NONE`, for which a look-up must fail.
 const VACANT: u32 = u32::MAX;
-/// A table with fewer slots grows at a collision too, since a pass pays for one at each element.
-const SMALL: usize = 64;
+/// A pass leaves its fast path for each element whose class has collided. So a collision makes a
+/// table grow, until it has this many slots for each class.
+const SPARSEST: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
@@ -127,10 +128,10 @@ impl Table {
     }
 
     pub fn has_room_for(&self, class: ClassId) -> bool {
-        let length = self.row.slots.len();
         let collides = self.row.slot(class.0 as usize).class.load(Relaxed) != VACANT;
-        let is_half_full = 2 * (self.count.load(Relaxed) as usize + 1) > length;
-        self.row.has(class) || !(is_half_full || collides && length < SMALL)
+        let slots_each = if collides { SPARSEST } else { 2 };
+        let count = self.count.load(Relaxed) as usize + 1;
+        self.row.has(class) || slots_each * count <= self.row.slots.len()
     }
 
     /// A copy with twice the slots, which has room for one more class.

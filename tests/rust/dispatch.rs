@@ -142,6 +142,18 @@ fn classes_at_regular_distances_keep_their_own_methods() {
         assert!(chosen().step_by(2).all(|class| answer_of(class, selector) == class.into()));
         assert!(chosen().skip(1).step_by(2).all(|class| answer_of(class, selector) == inherited));
     }
+    for class in chosen() {
+        let (object, array) = (unsafe { tn_object_wrap(class, null_mut()) }, tn_array_create());
+        let mut seen = 0i64;
+        assert_eq!(tn_array_append(array, object), TN_OK);
+        assert_eq!(
+            unsafe { tn_array_send_if(array, selector, selector, (&raw mut seen).cast()) },
+            0
+        );
+        assert_eq!(seen, answer_of(class, selector));
+        tn_release(array);
+        tn_release(object);
+    }
 }
 
 #[test]

@@ -272,6 +272,12 @@ pub fn become_heir() -> Result<()> {
     with_stack(|_| Ok(())).map(|()| leftovers::appoint())
 }
 
+/// Whether `end_frame` has something to take.
+#[inline(always)]
+pub fn has_leftovers() -> bool {
+    leftovers::are_ready()
+}
+
 /// Ends a frame of an engine's scheduler: its drain is to release what ended threads have left.
 #[inline(always)]
 pub fn end_frame() {

@@ -5,9 +5,9 @@
 
 use std::ffi::c_void;
 
-use super::boundary::{constructor, required, status, value};
+use super::boundary::{constructor, leaf_status, required, status, value};
 use super::{tn_destructor, tn_post_fn, tn_ref, tn_status};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, set_running_call};
 use crate::host::HostCallback;
 use crate::object::Ref;
 use crate::scheduler::{self, Rules, Scheduler};
@@ -68,7 +68,12 @@ pub extern "C" fn tn_scheduler_create_with_rules(rules: u32) -> tn_ref {
 /// years is `TN_ERROR_LIMIT`.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_scheduler_advance(scheduler: tn_ref, delta: f64) -> tn_status {
-    status("tn_scheduler_advance", || scheduler::advance(Ref(scheduler), delta))
+    const NAME: &str = "tn_scheduler_advance";
+    leaf_status(NAME, || {
+        let Some(frame) = scheduler::try_advance_fast(Ref(scheduler), delta) else { return Ok(()) };
+        set_running_call(NAME);
+        scheduler::advance(Ref(scheduler), delta, frame)
+    })
 }
 
 /// Multiplies the delta of every later frame. The default is 1. At 0 or below time stands still,

@@ -116,7 +116,7 @@ pub unsafe extern "C" fn tn_scheduler_add_update(
         // SAFETY: the host gives both functions to be called with the context.
         let callback = unsafe { HostCallback::new(callback, spec.context, spec.cleanup) };
         let entry = entry(spec.flags, spec.target, spec.owner, callback)?;
-        edit(Ref(scheduler), Edit::AddUpdate(entry, spec.priority), &[]).map(drop)
+        edit(Ref(scheduler), &[], || Edit::AddUpdate(entry, spec.priority)).map(drop)
     })
 }
 
@@ -138,7 +138,7 @@ pub unsafe extern "C" fn tn_scheduler_has_update(
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_scheduler_remove_update(scheduler: tn_ref, target: *const c_void) -> bool {
     value("tn_scheduler_remove_update", || {
-        Ok(edit(Ref(scheduler), Edit::Remove(target.addr(), Part::Update), &[])? > 0)
+        Ok(edit(Ref(scheduler), &[], || Edit::Remove(target.addr(), Part::Update))? > 0)
     })
 }
 
@@ -168,7 +168,7 @@ pub unsafe extern "C" fn tn_scheduler_add_timer(
         // SAFETY: the host gives both functions to be called with the context.
         let callback = unsafe { HostCallback::new(callback, spec.context, spec.cleanup) };
         let entry = entry(spec.flags, spec.target, spec.owner, callback)?;
-        edit(Ref(scheduler), Edit::AddTimer(entry, timing), key).map(drop)
+        edit(Ref(scheduler), key, || Edit::AddTimer(entry, timing)).map(drop)
     })
 }
 
@@ -188,7 +188,7 @@ pub unsafe extern "C" fn tn_scheduler_restart_timer(
         // SAFETY: the host gives the key with its size.
         let key = unsafe { bytes(key, key_size, "key") }?;
         let timing = Timing::new(delay, interval, count)?;
-        Ok(edit(Ref(scheduler), Edit::RestartTimer(target.addr(), timing), key)? > 0)
+        Ok(edit(Ref(scheduler), key, || Edit::RestartTimer(target.addr(), timing))? > 0)
     })
 }
 
@@ -219,7 +219,7 @@ pub unsafe extern "C" fn tn_scheduler_remove_timer(
     value("tn_scheduler_remove_timer", || {
         // SAFETY: the host gives the key with its size.
         let key = unsafe { bytes(key, key_size, "key") }?;
-        Ok(edit(Ref(scheduler), Edit::Remove(target.addr(), Part::Timer), key)? > 0)
+        Ok(edit(Ref(scheduler), key, || Edit::Remove(target.addr(), Part::Timer))? > 0)
     })
 }
 

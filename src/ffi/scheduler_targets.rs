@@ -14,7 +14,7 @@ pub type tn_target_visitor =
 
 #[inline(always)]
 fn change(function: &'static str, handle: tn_ref, change: Edit) -> tn_status {
-    status(function, || edit(Ref(handle), change, &[]).map(drop))
+    status(function, || edit(Ref(handle), &[], || change).map(drop))
 }
 
 /// # Safety
@@ -66,7 +66,7 @@ pub unsafe extern "C" fn tn_scheduler_pause_all(
 ) -> tn_status {
     status("tn_scheduler_pause_all", || {
         if visit.is_none() {
-            return edit(Ref(scheduler), Edit::SetAllPaused(min_priority, true), &[]).map(drop);
+            return edit(Ref(scheduler), &[], || Edit::SetAllPaused(min_priority, true)).map(drop);
         }
         let targets = scheduler::pause_all(Ref(scheduler), min_priority)?;
         // SAFETY: the host gives the two to be used together.
@@ -105,7 +105,7 @@ pub extern "C" fn tn_scheduler_remove_target_timers(
     target: *const c_void,
 ) -> usize {
     value("tn_scheduler_remove_target_timers", || {
-        edit(Ref(scheduler), Edit::Remove(target.addr(), Part::Timers), &[])
+        edit(Ref(scheduler), &[], || Edit::Remove(target.addr(), Part::Timers))
     })
 }
 
@@ -114,7 +114,7 @@ pub extern "C" fn tn_scheduler_remove_target_timers(
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_scheduler_remove_target(scheduler: tn_ref, target: *const c_void) -> usize {
     value("tn_scheduler_remove_target", || {
-        edit(Ref(scheduler), Edit::Remove(target.addr(), Part::All), &[])
+        edit(Ref(scheduler), &[], || Edit::Remove(target.addr(), Part::All))
     })
 }
 
@@ -122,14 +122,14 @@ pub extern "C" fn tn_scheduler_remove_target(scheduler: tn_ref, target: *const c
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_scheduler_remove_all_updates(scheduler: tn_ref, min_priority: i32) -> usize {
     value("tn_scheduler_remove_all_updates", || {
-        edit(Ref(scheduler), Edit::RemoveAllUpdates(min_priority), &[])
+        edit(Ref(scheduler), &[], || Edit::RemoveAllUpdates(min_priority))
     })
 }
 
 /// Removes every timer, and returns how many.
 #[unsafe(no_mangle)]
 pub extern "C" fn tn_scheduler_remove_all_timers(scheduler: tn_ref) -> usize {
-    value("tn_scheduler_remove_all_timers", || edit(Ref(scheduler), Edit::RemoveAllTimers, &[]))
+    value("tn_scheduler_remove_all_timers", || edit(Ref(scheduler), &[], || Edit::RemoveAllTimers))
 }
 
 /// Unschedules everything as the engines do: each target that has timers, with its update; then the

@@ -249,28 +249,34 @@ pub fn run_pending(guard: &Guard, mut pending: PendingCleanups) {
 
 /// Makes an edit and runs the cleanups that it leaves. Returns how many entries it has removed or
 /// restarted, or 0 if it has become a request.
+///
+/// Each path makes the edit for itself, so that the fast one can keep it in registers.
 #[inline(always)]
-pub fn edit(handle: Ref, mut edit: Edit, key: &[u8]) -> Result<usize> {
-    let mut pending = PendingCleanups::default();
+pub fn edit(handle: Ref, key: &[u8], make: impl FnOnce() -> Edit) -> Result<usize> {
+    let (mut make, mut pending) = (Some(make), PendingCleanups::default());
     let applied = ownership::try_with_fast(
         handle,
         #[inline(always)]
         |state: &mut Scheduler, shared| {
-            let is_short = !shared.has_requests() && !matches!(edit, Edit::Clear(..));
-            if is_short { Some(state.apply(&mut edit, key, &mut pending)) } else { None }
+            let mut edit = make.take_if(|_| !shared.has_requests())?();
+            let count = state.apply(&mut edit, key, &mut pending);
+            Some((count, edit.into_cleanup()))
         },
     );
-    let Some(applied) = applied else { return edit_general(handle, edit, key) };
-    let count = applied?;
+    let Some((count, unused)) = applied else {
+        return make.map_or(Ok(0), |make| edit_general(handle, key, make()));
+    };
+    let count = count?;
     if !pending.is_empty() {
         run_pending(&Guard::new(handle)?, pending);
     }
-    edit.into_cleanup().run();
+    unused.run();
     Ok(count)
 }
 
+/// Also for an edit that takes several steps.
 #[cold]
-fn edit_general(handle: Ref, mut edit: Edit, key: &[u8]) -> Result<usize> {
+pub fn edit_general(handle: Ref, key: &[u8], mut edit: Edit) -> Result<usize> {
     let (count, unused) = ownership::with_shared::<Scheduler, _>(handle, |shared| {
         let Some(guard) = shared.try_take(handle)? else {
             return shared.request(edit, key).map(|()| (0, Cleanup::NONE));

@@ -49,8 +49,18 @@ pub struct Agenda {
     arrivals: BinaryHeap<Reverse<Turn>>,
     /// For the next frame. Empty between frames.
     postponed: Vec<Turn>,
+    /// Whether `postponed` is out of order.
+    is_unsorted: bool,
     /// What each of the three can hold without growing.
     room: usize,
+}
+
+/// Growing in place would copy the unused room too, which is most of it.
+fn with_room<T: Copy>(items: &[T], room: usize) -> Result<Vec<T>> {
+    let mut roomy = Vec::new();
+    roomy.try_reserve_exact(room)?;
+    roomy.extend_from_slice(items);
+    Ok(roomy)
 }
 
 impl Agenda {
@@ -75,10 +85,14 @@ impl Agenda {
         self.arrivals.retain(|turn| is_current(&turn.0));
         self.postponed.retain(&is_current);
         // Enough to spare that the next purge is as many calls away as it costs.
-        let room = self.room.max(2 * (self.len() + timers));
-        self.carried.try_reserve_exact(room - self.carried.len())?;
-        self.arrivals.try_reserve_exact(room - self.arrivals.len())?;
-        self.postponed.try_reserve_exact(room - self.postponed.len())?;
+        let room = 2 * (self.len() + timers);
+        if room <= self.room {
+            return Ok(());
+        }
+        let arrivals = with_room(self.arrivals.as_slice(), room)?;
+        let postponed = with_room(&self.postponed, room)?;
+        self.carried = with_room(&self.carried, room)?;
+        (self.arrivals, self.postponed) = (arrivals.into(), postponed);
         self.room = room;
         Ok(())
     }
@@ -94,9 +108,16 @@ impl Agenda {
         }
     }
 
-    /// For the frame after the one under way.
+    /// Keeps the turn that was taken last for the frame after the one under way.
+    #[inline(always)]
     pub fn postpone(&mut self, turn: Turn) {
         self.postponed.push(turn);
+    }
+
+    /// The same for a timer that a callback has woken after its turn.
+    pub fn add_for_next_frame(&mut self, turn: Turn) {
+        self.is_unsorted = true;
+        self.postpone(turn);
     }
 
     pub fn first(&self) -> Option<Turn> {
@@ -120,7 +141,8 @@ impl Agenda {
         self.carried.clear();
         self.taken = 0;
         mem::swap(&mut self.carried, &mut self.postponed);
-        // One scan, unless a callback woke a timer whose turn had passed.
-        self.carried.sort_unstable();
+        if mem::take(&mut self.is_unsorted) {
+            self.carried.sort_unstable();
+        }
     }
 }

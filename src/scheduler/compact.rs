@@ -39,6 +39,7 @@ impl Scheduler {
         let mut cleanups = self.cleanups.plan_compaction()?;
         let targets = self.targets.plan_compaction().ok()?;
         let timers = self.timers.plan_compaction().ok()?;
+        self.targets.renew_watches().ok()?;
         self.cleanups.compact(&mut cleanups);
         let targets = self.targets.compact(targets, &timers.ids, &cleanups);
         self.timers.compact(timers, &targets, &cleanups);

@@ -69,22 +69,26 @@ impl Scheduler {
     }
 }
 
-#[inline]
-pub fn advance(handle: Ref, delta: f64) -> Result<()> {
-    // A frame with nothing to call ends here, without retaining the scheduler.
+/// A frame that is still to be run, with its steps if the clock has been moved for it.
+pub struct Unfinished(Option<Steps>);
+
+/// Ends a frame with nothing to call at once, without retaining the scheduler, and gives `None`.
+#[inline(always)]
+pub fn try_advance_fast(handle: Ref, delta: f64) -> Option<Unfinished> {
     let fast = ownership::try_with_fast(handle, |state: &mut Scheduler, shared| {
         let steps = shared.is_undisturbed().then(|| state.move_clock(delta).ok())??;
-        Some((steps, state.has_work() || shared.posts.has_mail()))
+        Some((steps, state.has_work() || shared.posts.has_mail() || pool::has_leftovers()))
     });
     match fast {
-        Some((_, false)) => Ok(()),
-        Some((steps, true)) => advance_fast(handle, steps),
-        None => advance_general(handle, delta),
+        Some((steps, has_work)) => has_work.then_some(Unfinished(Some(steps))),
+        None => Some(Unfinished(None)),
     }
 }
 
+/// Takes what `try_advance_fast` gave.
 #[inline(never)]
-fn advance_fast(handle: Ref, steps: Steps) -> Result<()> {
+pub fn advance(handle: Ref, delta: f64, Unfinished(steps): Unfinished) -> Result<()> {
+    let Some(steps) = steps else { return advance_general(handle, delta) };
     let guard = Guard::new(handle)?;
     if run_frame(&guard, steps) {
         return Ok(());
@@ -147,23 +151,27 @@ fn run_updates(guard: &Guard, delta: f64) {
 /// Calls updates until there is an edit or a chore, or the walk has ended.
 #[inline(never)]
 fn call_updates(guard: &Guard, mut at: Position, delta: f64) -> Option<()> {
-    let mut state = guard.state();
+    let shared = guard.shared();
     loop {
-        let Some(callback) = state.updates.visit(at) else {
-            at = state.updates.skip_to_runnable(at)?;
-            continue;
-        };
-        drop(state);
-        callback.firing(delta).run();
-        state = guard.state();
-        if state.updates.is_interrupted()
-            || state.targets.may_have_orphans()
-            || guard.shared().has_requests()
-        {
-            state.updates.interrupt();
-            return None;
+        let mut state = guard.state();
+        let (run, mut index) = (state.updates.enter_run(at), at.index as usize);
+        // SAFETY: whatever would move the entries interrupts the walk first, which ends this loop.
+        // The reference ends before the call.
+        while let Some(entry) = unsafe { &*run }.get(index).filter(|it| it.is_to_be_called()) {
+            let firing = entry.callback.firing(delta);
+            state.updates.visit(index);
+            drop(state);
+            firing.run();
+            let has_requests = shared.has_requests();
+            state = guard.state();
+            if has_requests || state.updates.is_interrupted() || state.targets.may_have_orphans() {
+                state.updates.interrupt();
+                return None;
+            }
+            index += 1;
         }
-        at = at.next();
+        at.index = index as u32;
+        at = state.updates.skip_to_runnable(at)?;
     }
 }
 

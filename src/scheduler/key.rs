@@ -12,12 +12,24 @@ pub enum Key {
 }
 
 impl Key {
+    /// The copy that a key needs if it is too long to lie in place.
     #[inline(always)]
-    pub fn new(key: &[u8]) -> Result<Self> {
-        let mut bytes = [0; SHORT];
-        let Some(room) = bytes.get_mut(..key.len()) else { return Ok(Self::Long(try_copy(key)?)) };
-        room.copy_from_slice(key);
-        Ok(Self::Short { length: key.len() as u8, bytes })
+    pub fn copy_if_long(key: &[u8]) -> Result<Option<Box<[u8]>>> {
+        (key.len() > SHORT).then(|| try_copy(key)).transpose()
+    }
+
+    pub const EMPTY: Self = Self::Short { length: 0, bytes: [0; SHORT] };
+
+    /// Fills an empty key where it lies. Moving one that has just been written would stall.
+    #[inline(always)]
+    pub fn fill(&mut self, key: &[u8], copy: Option<Box<[u8]>>) {
+        match (self, copy) {
+            (Self::Short { length, bytes }, None) => {
+                *length = key.len() as u8;
+                bytes[..key.len()].copy_from_slice(key);
+            }
+            (this, copy) => *this = Self::Long(copy.unwrap_or_default()),
+        }
     }
 
     pub fn bytes(&self) -> &[u8] {

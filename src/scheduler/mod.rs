@@ -39,7 +39,7 @@ pub use access::{edit, with};
 pub use callback::FrameFn;
 pub use countdown::Timing;
 pub use edit::{Edit, Part};
-pub use frame::advance;
+pub use frame::{advance, try_advance_fast};
 pub use rules::Rules;
 pub use state::{NewEntry, Scheduler};
 pub use targets::{Address, Owner};
@@ -74,11 +74,12 @@ pub fn discard_posts(handle: Ref) -> Result<usize> {
 }
 
 pub fn set_time_scale(handle: Ref, scale: f64) -> Result<()> {
-    edit(handle, Edit::SetTimeScale(time::finite(scale, "scale")?), &[]).map(drop)
+    let scale = time::finite(scale, "scale")?;
+    edit(handle, &[], || Edit::SetTimeScale(scale)).map(drop)
 }
 
 pub fn clear(handle: Ref, min_priority: i32) -> Result<()> {
-    edit(handle, Edit::Clear(min_priority, Clearing::START), &[]).map(drop)
+    access::edit_general(handle, &[], Edit::Clear(min_priority, Clearing::START)).map(drop)
 }
 
 /// Returns the targets.

@@ -77,11 +77,10 @@ impl<T> Slab<T> {
     #[inline(always)]
     pub fn insert(&mut self, value: T) -> Id<T> {
         let id = self.free.expect("room was reserved");
-        if let Cell::Free { next } =
-            std::mem::replace(&mut self.slots[id.index()], Cell::Full(value))
-        {
-            self.free = next;
-        }
+        let cell = &mut self.slots[id.index()];
+        let Cell::Free { next } = *cell else { unreachable!("the free list has a full cell") };
+        *cell = Cell::Full(value);
+        self.free = next;
         self.len += 1;
         id
     }
@@ -159,12 +158,14 @@ impl<T> Compaction<T> {
 impl<T> Index<Id<T>> for Slab<T> {
     type Output = T;
 
+    #[inline(always)]
     fn index(&self, id: Id<T>) -> &T {
         self.get(id).expect("the id is in use")
     }
 }
 
 impl<T> IndexMut<Id<T>> for Slab<T> {
+    #[inline(always)]
     fn index_mut(&mut self, id: Id<T>) -> &mut T {
         self.get_mut(id).expect("the id is in use")
     }

@@ -60,6 +60,7 @@ impl Scheduler {
         }
     }
 
+    #[inline(always)]
     pub(super) fn add_update(
         &mut self,
         entry: &mut NewEntry,
@@ -117,8 +118,13 @@ impl Scheduler {
         self.cleanups.reserve(self.rules.retains_owners)?;
         let is_new_group = found.is_none_or(|id| self.targets.all[id].group.is_none());
         let room = self.timers.prepare(key)?;
-        let entered = self.enter(found, entry, is_new_group);
-        let (id, hold) = entered.inspect_err(|_| self.timers.give_back(&room))?;
+        let (id, hold) = match self.enter(found, entry, is_new_group) {
+            Ok(entered) => entered,
+            Err(error) => {
+                self.timers.give_back(&room);
+                return Err(error);
+            }
+        };
         if is_new_group {
             self.targets.link_group(id, self.timers.new_group(entry.paused, entry.is_script, hold));
         }
@@ -128,6 +134,7 @@ impl Scheduler {
         Ok(())
     }
 
+    #[inline(always)]
     fn add_timer_again(
         &mut self,
         (id, timer): (TargetId, TimerId),
@@ -159,9 +166,11 @@ impl Scheduler {
         is_new_holder: bool,
     ) -> Result<(TargetId, Option<CleanupId>)> {
         let id = self.targets.enter(found, entry.target, entry.owner)?;
-        let owner = entry.owner.filter(|_| is_new_holder && self.rules.retains_owners);
-        let hold = owner.map(|owner| self.cleanups.retain(owner.handle)).transpose();
-        Ok((id, hold.inspect_err(|_| self.targets.drop_if_unused(id))?))
+        let Some(owner) = entry.owner.filter(|_| is_new_holder && self.rules.retains_owners) else {
+            return Ok((id, None));
+        };
+        let hold = self.cleanups.retain(owner.handle);
+        Ok((id, Some(hold.inspect_err(|_| self.targets.drop_if_unused(id))?)))
     }
 
     pub(super) fn restart_timer(&mut self, target: Address, key: &[u8], timing: Timing) -> bool {

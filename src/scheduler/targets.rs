@@ -95,6 +95,7 @@ impl Index {
     }
 
     /// Returns the id that it replaces. A new number needs `reserve` first.
+    #[inline(always)]
     fn set(&mut self, number: u64, id: TargetId) -> Option<TargetId> {
         if let Some(entry) = self.0.find_mut(mix(number), |entry| entry.0 == number) {
             return Some(std::mem::replace(&mut entry.1, id));

@@ -21,22 +21,42 @@ pub struct Span {
 
 impl Span {
     /// A time to wait for: rounded down, but never to nothing.
+    #[inline(always)]
     pub fn to_wait(seconds: f64, parameter: &'static str) -> Result<Self> {
         if finite(seconds, parameter)? <= 0.0 {
             return Ok(Self::default());
         }
-        Ok(Self { ticks: ((seconds * TICKS_PER_SECOND) as Ticks).max(1), seconds })
+        Ok(Self { ticks: round_down(seconds).0.max(1), seconds })
     }
 
     /// A time that has passed, which is not negative: rounded up.
+    #[inline(always)]
     pub fn elapsed(seconds: f64) -> Self {
-        let exact = seconds * TICKS_PER_SECOND;
-        let whole = exact as Ticks;
-        Self { ticks: whole.saturating_add(Ticks::from((whole as f64) < exact)), seconds }
+        let (whole, has_fraction) = round_down(seconds);
+        Self { ticks: whole + Ticks::from(has_fraction), seconds }
     }
 
     pub fn is_zero(self) -> bool {
         self.ticks == 0
+    }
+}
+
+/// The whole ticks in a time that is not negative, and whether any of it is left over.
+#[inline(always)]
+fn round_down(seconds: f64) -> (Ticks, bool) {
+    /// From here on an `f64` has no fraction.
+    const WHOLE: f64 = (1u64 << 53) as f64;
+    #[cold]
+    fn convert_large(exact: f64) -> Ticks {
+        exact as Ticks
+    }
+    let exact = seconds * TICKS_PER_SECOND;
+    if exact < WHOLE {
+        // SAFETY: it is a number, and in range. A checked cast would be a third of an idle frame.
+        let whole: i64 = unsafe { exact.max(0.0).to_int_unchecked() };
+        (whole as Ticks, (whole as f64) < exact)
+    } else {
+        (convert_large(exact), false)
     }
 }
 

@@ -83,8 +83,9 @@ pub struct Timer {
 }
 
 /// What `prepare` set aside for a new timer.
-pub struct Room {
-    key: Key,
+pub struct Room<'a> {
+    key: &'a [u8],
+    long_key: Option<Box<[u8]>>,
     alarm: u32,
 }
 
@@ -146,13 +147,17 @@ impl Timers {
 
     /// Does all that can fail before `insert`. That or `give_back` must follow.
     #[inline(always)]
-    pub fn prepare(&mut self, key: &[u8]) -> Result<Room> {
+    pub fn prepare<'a>(&mut self, key: &'a [u8]) -> Result<Room<'a>> {
         self.all.reserve(1)?;
         self.by_name.try_reserve(1, |entry| entry.0)?;
         let is_current =
             |turn: &Turn| self.all.get(turn.timer).is_some_and(|timer| timer.place == turn.place);
         self.agenda.reserve(self.all.len() + 1, is_current)?;
-        Ok(Room { key: Key::new(key)?, alarm: self.wheel.insert(NEVER, None)?.index })
+        Ok(Room {
+            key,
+            long_key: Key::copy_if_long(key)?,
+            alarm: self.wheel.insert(NEVER, None)?.index,
+        })
     }
 
     /// Undoes `prepare`, in place of `insert`.
@@ -182,7 +187,7 @@ impl Timers {
         timing: Timing,
         callback: Callback,
     ) {
-        let hash = group.first.map(|_| key::hash(group.sequence, room.key.bytes()));
+        let hash = group.first.map(|_| key::hash(group.sequence, room.key));
         let place =
             TurnOrder { group: group.sequence, timer: self.take_sequence(group.is_script()) };
         let Rules { lateness, script_lateness, .. } = self.rules;
@@ -198,10 +203,11 @@ impl Timers {
             lingers: false,
             lateness: if group.is_script() { script_lateness } else { lateness },
             indexed: hash.is_some(),
-            key: room.key,
+            key: Key::EMPTY,
             previous: group.last,
             next: None,
         });
+        self.all[id].key.fill(room.key, room.long_key);
         *self.wheel.payload_mut(room.alarm) = Some(id);
         match group.last.replace(id) {
             Some(last) => self.all[last].next = Some(id),
@@ -289,7 +295,7 @@ impl Timers {
             timer.listed = true;
             let turn = Turn { place: timer.place, timer: id };
             match &self.phase {
-                Some(phase) if phase.has_passed(turn.place) => self.agenda.postpone(turn),
+                Some(phase) if phase.has_passed(turn.place) => self.agenda.add_for_next_frame(turn),
                 _ => self.agenda.add(turn),
             }
         }

@@ -60,6 +60,11 @@ impl Update {
         self.skip & PAUSED != 0
     }
 
+    #[inline(always)]
+    pub fn is_to_be_called(&self) -> bool {
+        self.skip == 0
+    }
+
     pub fn is_marked(&self) -> bool {
         self.skip & MARKED != 0
     }
@@ -129,6 +134,7 @@ impl Updates {
 
     /// Does all that can fail before `insert`, which must be the next edit.
     pub fn reserve(&mut self, priority: i32, is_deferred: bool) -> Result<Room> {
+        self.interrupt();
         let round = self.round.saturating_add(is_deferred.into());
         let rank = Rank { priority, round, sequence: self.last_sequence + 1 };
         Ok(Room { rank, at: self.list.reserve(rank)? })
@@ -141,7 +147,6 @@ impl Updates {
         paused: bool,
         callback: Callback,
     ) -> Rank {
-        self.interrupt();
         let mut entry = Update { callback, rank, target, address, skip: 0, chain: 0 };
         entry.set(PAUSED, paused);
         if let Some(adder) = self.caller() {
@@ -270,15 +275,21 @@ impl Updates {
         self.skip_to_runnable(self.list.seek(start))
     }
 
-    /// Moves the walk to `at`. `None` if there is nothing to call there: try `skip_to_runnable`.
+    /// Moves the walk to `at`, and gives the entries of its run. They stay where they are until the
+    /// walk is interrupted.
     #[inline(always)]
-    pub fn visit(&mut self, at: Position) -> Option<Callback> {
-        let callback = self.list.get(at).filter(|entry| entry.skip == 0)?.callback;
+    pub fn enter_run(&mut self, at: Position) -> *const [Update] {
         self.current = at;
-        Some(callback)
+        self.list.run_at(at)
     }
 
-    /// The first position from `at` on that `visit` will accept, or `None` at the walk's end.
+    /// Moves the walk within that run, to an update that is about to be called.
+    #[inline(always)]
+    pub fn visit(&mut self, index: usize) {
+        self.current.index = index as u32;
+    }
+
+    /// The first update to call from `at` on, or `None` at the walk's end.
     #[inline(never)]
     pub fn skip_to_runnable(&mut self, mut at: Position) -> Option<Position> {
         self.walk = Walk::Idle;
@@ -288,7 +299,7 @@ impl Updates {
             if entry.rank.sequence <= self.last_before_walk {
                 entry.set(WAITING, false);
             }
-            if entry.skip == 0 {
+            if entry.is_to_be_called() {
                 self.walk = Walk::Running;
                 return Some(at);
             }

@@ -25,7 +25,7 @@ class CCArray;
 class CCSet;
 
 #ifdef TENURE_COCOS2_NO_SET
-typedef std::set<CCObject *>::iterator CCSetIterator; // NOLINT(modernize-use-using)
+typedef std::set<CCObject *>::iterator CCSetIterator;
 
 // With no engine, as much of its set as pausing and resuming need. It retains its members.
 class CCSet : public CCObject {

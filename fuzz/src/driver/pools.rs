@@ -7,8 +7,20 @@ use tenure::ffi::*;
 use super::calls::{self, Faults, INVALID, NONE, STALE, WRONG_KIND, WRONG_THREAD};
 use super::{Steps, input, model, objects, reenter};
 
-pub const STEPS: Steps =
-    steps![autorelease, autorelease, add, push, pop, drain, drain_given, reset, contains, for_each];
+pub const STEPS: Steps = steps![
+    autorelease,
+    autorelease,
+    add,
+    push,
+    pop,
+    drain,
+    drain_given,
+    reset,
+    contains,
+    for_each,
+    remove,
+    inherit
+];
 
 #[derive(Default)]
 pub struct Pools {
@@ -138,6 +150,31 @@ fn add() {
     let ((pool, faults), entry) = (pick(), pick_entry());
     let faults = faults | objects::liveness(entry).when(entry != TN_NULL);
     calls::change(faults, || _ = note_entry(pool, entry), || tn_pool_add(pool, entry));
+}
+
+/// The references that it gives back go to the innermost pool.
+fn remove() {
+    let ((pool, faults), entry) = (pick(), objects::pick_any());
+    let predict = || {
+        let pools = &mut model().pools.open;
+        let chosen = pools.iter_mut().filter(|each| pool == 0 || each.handle == pool);
+        let is_it = |other: &mut tn_ref| *other == entry && tn_is_alive(entry);
+        chosen.map(|each| each.entries.extract_if(.., is_it).count()).sum::<usize>()
+    };
+    let mut removed = 0;
+    calls::predicted(faults.when(pool != 0), predict, || {
+        removed = tn_pool_remove(pool, entry);
+        removed
+    });
+    for _ in 0..removed {
+        model().pools.open.last_mut().unwrap().entries.push(entry);
+        calls::value(NONE, || tn_autorelease(entry));
+    }
+}
+
+/// The driver's other threads pool nothing, so no drain gets more entries.
+fn inherit() {
+    calls::status(NONE, || tn_pool_inherit());
 }
 
 fn push() {

@@ -25,43 +25,47 @@ namespace detail {
 class EngineFrame {
 public:
     static void run(tn_ref scheduler, double delta) {
-        Advance advance(scheduler);
-        EngineFrame frame(scheduler, TN_DETAIL_STACK_AT(advance));
-        advance.finish(tn_scheduler_advance(scheduler, delta));
+        EngineFrame frame(TN_DETAIL_STACK_AT(scheduler));
+        tn_scheduler_advance(scheduler, delta);
+        frame.thrown_.rethrow();
     }
 
     template <class Function>
     static void guard(Function &&function) noexcept {
-        const std::exception_ptr exception = call_catching(function);
-        if (exception) deliver(exception);
+#if TN_DETAIL_EXCEPTIONS
+        try {
+            function();
+        } catch (...) {
+            deliver(std::current_exception());
+        }
+#else
+        function();
+#endif
     }
 
+    /// One that no frame can take goes to the handler of unhandled exceptions.
     static void deliver(const std::exception_ptr &exception) noexcept {
-        tn_ref scheduler = TN_NULL;
-        const std::uintptr_t here = TN_DETAIL_STACK_AT(scheduler);
-        std::uintptr_t nearest = UINTPTR_MAX;
-        for (const EngineFrame *each = newest(); each; each = each->links.older()) {
-            if (each->stack_ < here || each->stack_ > nearest) continue;
-            nearest = each->stack_;
-            scheduler = each->scheduler_;
-        }
-        Advance::deliver(scheduler, exception);
+        EngineFrame *nearest = nullptr;
+        const std::uintptr_t here = TN_DETAIL_STACK_AT(nearest);
+        for (EngineFrame *each = newest(); each; each = each->links.older())
+            if (each->stack_ >= here && (!nearest || each->stack_ < nearest->stack_))
+                nearest = each;
+        if (!nearest || !nearest->thrown_.keep(exception)) Advance::deliver(TN_NULL, exception);
     }
 
 private:
     friend class Links<EngineFrame>;
 
-    EngineFrame(tn_ref scheduler, std::uintptr_t stack) noexcept
-        : scheduler_(scheduler), stack_(stack), links(newest(), this) {}
+    explicit EngineFrame(std::uintptr_t stack) noexcept : stack_(stack), links(newest(), this) {}
 
     static EngineFrame *&newest() noexcept {
         static thread_local EngineFrame *head = nullptr;
         return head;
     }
 
-    tn_ref scheduler_;
     std::uintptr_t stack_;
     Links<EngineFrame> links;
+    FirstException thrown_;
 };
 
 } // namespace detail

@@ -50,15 +50,14 @@ impl Targets {
                 }
             }
         }
-        self.renew_watches();
         ids
     }
 
-    /// Keeps the old ones if an owner has just died, or without memory.
-    fn renew_watches(&mut self) {
+    /// Moves the watches to new memory. It fails, and keeps the old, if an owner has just died.
+    pub fn renew_watches(&mut self) -> Result<()> {
         let heads = || {
             self.all.ids().filter_map(|id| {
-                let binding = self.all[id].binding.as_ref()?;
+                let binding = self.all.get(id)?.binding.as_ref()?;
                 binding.previous.is_none().then_some((id, binding.owner.handle, binding.watch))
             })
         };
@@ -69,7 +68,8 @@ impl Targets {
             Ok(())
         });
         if outcome.is_err() {
-            return begun.into_iter().for_each(|(_, owner, watch)| fresh.end(owner, watch));
+            begun.into_iter().for_each(|(_, owner, watch)| fresh.end(owner, watch));
+            return outcome;
         }
         heads().for_each(|(_, owner, watch)| self.owners.end(owner, watch));
         self.owners = fresh;
@@ -79,5 +79,6 @@ impl Targets {
                 (binding.watch, next) = (watch, binding.next);
             }
         }
+        Ok(())
     }
 }

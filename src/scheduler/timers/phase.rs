@@ -151,7 +151,7 @@ impl Timers {
     pub fn next_step(&mut self, targets: &mut Targets) -> Step {
         loop {
             let Some(phase) = &mut self.phase else { return Step::Done };
-            if (phase.rest != Rest::Nothing || phase.running_changed)
+            if (!matches!(phase.rest, Rest::Nothing) || phase.running_changed)
                 && let Some(step) = self.finish_at_cursor(targets)
             {
                 return step;
@@ -161,16 +161,16 @@ impl Timers {
             else {
                 continue;
             };
-            if timer.frozen || timer.countdown.deadline() > self.clock.now {
-                self.end_turn(turn);
-                continue;
-            }
             let Some(phase) = &mut self.phase else { break };
             if turn.place.group > LAST_ORDINARY && phase.cursor.group <= LAST_ORDINARY {
                 (phase.cursor, phase.running) =
                     (TurnOrder { group: LAST_ORDINARY + 1, timer: 0 }, None);
                 self.agenda.add(turn);
                 return Step::BeginScripts;
+            }
+            if timer.frozen || timer.countdown.deadline() > self.clock.now {
+                self.end_turn(turn);
+                continue;
             }
             (phase.cursor, phase.running) = (turn.place, Some(timer.target));
             if let Some(step) = self.fire(turn, targets) {

@@ -13,7 +13,7 @@ const LONGEST_RUN: usize = 128;
 #[derive(Clone, Copy, Default)]
 pub struct Position {
     run: u32,
-    index: u32,
+    pub index: u32,
 }
 
 impl Position {
@@ -69,6 +69,13 @@ impl List {
         self.runs.get(at.run as usize)?.entries.get(at.index as usize)
     }
 
+    /// The entries of the run that `at` is in. Only `reserve`, `insert` and `remove` move them.
+    #[inline(always)]
+    pub fn run_at(&self, at: Position) -> *const [Update] {
+        let entries = &self.runs[at.run as usize].entries;
+        std::ptr::slice_from_raw_parts(entries.as_ptr(), entries.len())
+    }
+
     pub fn edit(&mut self, at: Position) -> &mut Update {
         &mut self.runs[at.run as usize].edit()[at.index as usize]
     }
@@ -113,7 +120,7 @@ impl List {
         None
     }
 
-    /// Makes room for an entry of this rank, and says where it will go. Nothing moves.
+    /// Makes room for an entry of this rank, and says where it will go.
     pub fn reserve(&mut self, rank: Rank) -> Result<Position> {
         let at = self.seek(rank);
         match self.runs.get_mut(at.run as usize).map(|run| &mut run.entries) {
@@ -169,5 +176,68 @@ impl List {
     pub fn shrink(&mut self) {
         self.spare = Vec::new();
         shrink(&mut self.runs);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ffi::c_void;
+
+    use super::*;
+    use crate::host::HostCallback;
+    use crate::scheduler::callback::{Cleanups, FrameFn};
+    use crate::scheduler::targets::TargetId;
+    use crate::scheduler::updates::PAUSED;
+
+    fn add(list: &mut List, priority: i32, sequence: u64, skip: u8) -> Rank {
+        extern "C" fn nothing(_: *mut c_void, _: f64) {}
+        // SAFETY: it ignores its context.
+        let callback = unsafe { HostCallback::new(nothing as FrameFn, std::ptr::null_mut(), None) };
+        let (callback, target) = (Cleanups::default().accept(callback), TargetId::from_index(0));
+        let rank = Rank { priority, round: 0, sequence };
+        let at = list.reserve(rank).unwrap();
+        list.insert(at, Update { callback, rank, target, address: 0, skip, chain: 0 });
+        rank
+    }
+
+    /// An edit moves the entries of one or two runs, and a walk steps once for each run.
+    fn check(list: &List, mut expected: Vec<Rank>) {
+        expected.sort();
+        assert!(list.iter_from(Position::default()).map(|entry| entry.rank).eq(expected.clone()));
+        assert!(list.runs.iter().all(|run| (1..=LONGEST_RUN).contains(&run.entries.len())));
+        assert!(list.runs.len() <= 1 + expected.len() / (LONGEST_RUN / 8));
+    }
+
+    #[test]
+    fn runs_stay_short_and_few_at_any_size() {
+        for (size, priorities) in [(3_000, 4), (30_000, 4), (30_000, 30_000)] {
+            let scatter = |number: u64| crate::hash::scramble(number) % priorities;
+            let mut list = List::default();
+            let mut ranks: Vec<_> = (1..=size)
+                .map(|number| add(&mut list, scatter(number) as i32, number, 0))
+                .collect();
+            check(&list, ranks.clone());
+            while !ranks.is_empty() {
+                for _ in 0..ranks.len().div_ceil(2) {
+                    let chosen = crate::hash::scramble(ranks.len() as u64) as usize % ranks.len();
+                    let rank = ranks.swap_remove(chosen);
+                    assert!(list.remove(list.seek(rank)).rank == rank);
+                }
+                check(&list, ranks.clone());
+            }
+        }
+    }
+
+    #[test]
+    fn paused_runs_are_read_once_until_they_change() {
+        let mut list = List::default();
+        let ranks: Vec<_> = (1..=10_000).map(|number| add(&mut list, 0, number, PAUSED)).collect();
+        let unread = |list: &List| list.runs.iter().filter(|run| !run.is_barren[0]).count();
+        assert!(list.find(Position::default(), Search::Runnable).is_none());
+        assert_eq!(unread(&list), 0);
+        list.edit(list.seek(ranks[5_000])).set(PAUSED, false);
+        assert_eq!(unread(&list), 1);
+        let found = list.find(Position::default(), Search::Runnable).unwrap();
+        assert!(list.get(found).unwrap().rank == ranks[5_000]);
     }
 }

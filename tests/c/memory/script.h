@@ -101,6 +101,8 @@ static void use_pools(void) {
             }
         TRY(lend_to_pool(world.objects[i])) {}
     }
+    TRY(tn_pool_inherit() == TN_OK) {}
+    CHECK(tn_pool_remove(0, world.objects[0]) == 1 && tn_release(world.objects[0]) == TN_OK);
     CHECK(tn_pool_drain() == TN_OK && tn_pool_reset() == TN_OK);
 }
 
@@ -217,9 +219,12 @@ static void use_timers(void) {
     tn_timer_cancel_noreply(queue, timer);
 }
 
-static void use_scheduler(void) {
+/* 0 is for the library's own rules. */
+static void use_scheduler(uint32_t rules) {
     static const char key[] = "a key that is too long to be stored in place";
-    TRY((world.scheduler = tn_scheduler_create())) {}
+    CHECK(tn_release(world.scheduler) == TN_OK);
+    TRY((world.scheduler = rules ? tn_scheduler_create_with_rules(rules) : tn_scheduler_create())) {
+    }
     tn_ref scheduler = world.scheduler;
     tn_scheduler_update_spec update = {.size = sizeof update, .callback = count_frame};
     tn_scheduler_timer_spec timer = {.size = sizeof timer, .callback = count_frame, .count = 1};
@@ -244,6 +249,9 @@ static void use_scheduler(void) {
     CHECK(tn_scheduler_resume_all(scheduler) == TN_OK);
     FINISH(tn_scheduler_advance(scheduler, 0)) {}
     CHECK(world.calls >= 5 * OBJECTS && tn_scheduler_timer_count(scheduler) == 0);
+    if (rules) CHECK(tn_scheduler_clear(scheduler, INT32_MIN) == TN_OK);
+    for (int frame = 0; frame < 3; frame++) FINISH(tn_scheduler_advance(scheduler, 0)) {
+        }
     world.calls = 0;
 }
 
@@ -297,8 +305,9 @@ static void use_domains(void) {
 }
 
 static void run_script(void) {
-    use_objects(), use_pools(), use_containers(), use_timers(), use_scheduler(), use_diagnostics();
-    use_zombies(), use_domains();
+    use_objects(), use_pools(), use_containers(), use_timers();
+    use_scheduler(TN_RULES_COCOS_2_2), use_scheduler(0);
+    use_diagnostics(), use_zombies(), use_domains();
 }
 
 /* Works at any point of the script, and with no memory. */

@@ -138,3 +138,60 @@ fn memory_follows_the_live_entries() {
     tn_release(scheduler);
     tn_release(owner);
 }
+
+#[test]
+fn a_small_scheduler_takes_little() {
+    tn_release(tn_scheduler_create());
+    let before = bytes_in_use();
+    let scheduler = tn_scheduler_create();
+    (0..3).for_each(|target| assert_eq!(add_timer(scheduler, target, TN_NULL, 1.0), TN_OK));
+    assert_eq!(add_update(scheduler, 0, TN_NULL), TN_OK);
+    (0..3).for_each(|_| assert_eq!(tn_scheduler_advance(scheduler, 1.0), TN_OK));
+    assert!(bytes_in_use() - before < 4096, "took {} bytes", bytes_in_use() - before);
+    tn_release(scheduler);
+}
+
+/// Of `peak` targets that share owners in pairs, keeps the pairs of a scattered twenty. Returns the
+/// bytes that the scheduler has two frames later.
+fn bytes_after_peak(rules: u32, peak: usize) -> isize {
+    let owners: Vec<_> = (0..peak / 2).map(|_| plain_object()).collect();
+    let is_kept = |target: usize| target / 2 % (peak / 40) == 7;
+    let scheduler = tn_scheduler_create_with_rules(rules);
+    for target in 0..peak {
+        assert_eq!(add_timer(scheduler, target, owners[target / 2], 4.0), TN_OK);
+        assert_eq!(add_update(scheduler, target, owners[target / 2]), TN_OK);
+    }
+    tn_scheduler_advance(scheduler, 0.0);
+    for target in (0..peak).filter(|&target| !is_kept(target)) {
+        assert_eq!(tn_scheduler_remove_target(scheduler, without_provenance(target)), 2);
+    }
+
+    // Each allocation of the move fails once, and what is left goes on as if nothing had happened.
+    let calls_in = |allowed: usize, delta: f64| {
+        let before = CALLS.get();
+        with_allocations(allowed, || tn_scheduler_advance(scheduler, delta));
+        CALLS.get() - before
+    };
+    (0..200).for_each(|frame| assert_eq!(calls_in(frame / 2, 0.0), 40));
+    assert_eq!([3.0, 1.0].map(|delta| calls_in(usize::MAX, delta)), [40, 80]);
+    tn_object_forget(owners[7]);
+    assert_eq!(calls_in(usize::MAX, 4.0), 76);
+
+    let before = (bytes_in_use(), CLEANUPS.get());
+    tn_release(scheduler);
+    let freed = before.0 - bytes_in_use();
+    assert_eq!(CLEANUPS.get() - before.1, 76);
+    for owner in owners.into_iter().filter(|&owner| tn_is_alive(owner)) {
+        assert_eq!(tn_retain_count(owner), 1);
+        tn_release(owner);
+    }
+    freed
+}
+
+#[test]
+fn memory_comes_back_after_a_peak() {
+    for rules in [TN_RULES_COCOS_3_16, TN_RULES_COCOS_2_2] {
+        let [small, large] = [2_000, 20_000].map(|peak| bytes_after_peak(rules, peak));
+        assert!(small.max(large) < 80 * 1024, "kept {small} and {large} bytes");
+    }
+}

@@ -66,9 +66,10 @@ CCObject::~CCObject() {
 void CCObject::retain() { Binding::retain(*this); }
 
 // Games do release what is still in a pool, since the engine's destructor takes it out.
+// So only the release that would destroy a scheduled object is refused.
 void CCObject::release() {
     if (isSingleReference()) tn_pool_remove(0, getTenureRef());
-    Binding::release(*this);
+    tn_release(getTenureRef());
 }
 
 CCObject *CCObject::autorelease() {

@@ -123,7 +123,6 @@ private:
     static void dispose(const tenure::detail::Block &block) TN_DETAIL_NOEXCEPT;
 };
 
-// NOLINTBEGIN(modernize-use-using)
 typedef void (CCObject::*SEL_SCHEDULE)(float);
 typedef void (CCObject::*SEL_CallFunc)();
 typedef void (CCObject::*SEL_CallFuncN)(CCNode *);
@@ -132,7 +131,6 @@ typedef void (CCObject::*SEL_CallFuncO)(CCObject *);
 typedef void (CCObject::*SEL_MenuHandler)(CCObject *);
 typedef void (CCObject::*SEL_EventHandler)(CCEvent *);
 typedef int (CCObject::*SEL_Compare)(CCObject *);
-// NOLINTEND(modernize-use-using)
 
 } // namespace cocos2d
 

@@ -38,42 +38,6 @@ void fireScript(SchedulerScriptHandlerEntry &entry, float dt) { entry.getTimer()
 
 } // namespace
 
-bool TimerTargetSelector::initWithSelector(Scheduler *scheduler, SEL_SCHEDULE selector, Ref *target,
-                                           float seconds, unsigned int repeat, float delay) {
-    setupTimerWithInterval(seconds, repeat, delay);
-    _selector = selector;
-    _target = target;
-    _scheduler = scheduler;
-    return true;
-}
-
-void TimerTargetSelector::trigger(float dt) {
-    if (_selector && _target) (_target->*_selector)(dt);
-}
-
-void TimerTargetSelector::cancel() {
-    if (_scheduler) _scheduler->unschedule(_selector, _target);
-}
-
-bool TimerTargetCallback::initWithCallback(Scheduler *scheduler, const ccSchedulerFunc &callback,
-                                           void *target, const std::string &key, float seconds,
-                                           unsigned int repeat, float delay) {
-    setupTimerWithInterval(seconds, repeat, delay);
-    _key = key;
-    _callback = callback;
-    _target = target;
-    _scheduler = scheduler;
-    return true;
-}
-
-void TimerTargetCallback::trigger(float dt) {
-    if (_callback) _callback(dt);
-}
-
-void TimerTargetCallback::cancel() {
-    if (_scheduler) _scheduler->unschedule(_key, _target);
-}
-
 const int Scheduler::PRIORITY_SYSTEM = INT_MIN;
 const int Scheduler::PRIORITY_NON_SYSTEM_MIN = INT_MIN + 1;
 

@@ -8,6 +8,7 @@
 #include <functional>
 #include <set>
 #include <string>
+#include <tenure/detail/engine_target_timers.hpp>
 #include <tenure/detail/engine_timer.hpp>
 #include <type_traits>
 
@@ -30,34 +31,10 @@ protected:
     Timer() = default;
 };
 
-// When one of these two ends, it unschedules its name from the scheduler that it was given.
-class CC_DLL TimerTargetSelector : public Timer {
-public:
-    bool initWithSelector(Scheduler *scheduler, SEL_SCHEDULE selector, Ref *target, float seconds,
-                          unsigned int repeat, float delay);
-    SEL_SCHEDULE getSelector() const { return _selector; }
-    void trigger(float dt) override;
-    void cancel() override;
+class CC_DLL TimerTargetSelector : public tenure::detail::SelectorTimer<Timer, Scheduler, Ref> {};
 
-protected:
-    Ref *_target = nullptr;
-    SEL_SCHEDULE _selector = nullptr;
-};
-
-class CC_DLL TimerTargetCallback : public Timer {
-public:
-    bool initWithCallback(Scheduler *scheduler, const ccSchedulerFunc &callback, void *target,
-                          const std::string &key, float seconds, unsigned int repeat, float delay);
-    const ccSchedulerFunc &getCallback() const { return _callback; }
-    const std::string &getKey() const { return _key; }
-    void trigger(float dt) override;
-    void cancel() override;
-
-protected:
-    void *_target = nullptr;
-    ccSchedulerFunc _callback;
-    std::string _key;
-};
+class CC_DLL TimerTargetCallback
+    : public tenure::detail::CallbackTimer<Timer, Scheduler, const std::string &> {};
 
 #if CC_ENABLE_SCRIPT_BINDING
 class SchedulerScriptHandlerEntry;

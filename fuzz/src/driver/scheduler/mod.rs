@@ -1,5 +1,6 @@
 //! Frame schedulers: which entries they have. The recorded cocos2d-x traces test exact timing.
 
+mod engines;
 mod entries;
 mod frames;
 
@@ -36,6 +37,7 @@ pub const STEPS: Steps = steps![
     frames::set_pace,
     frames::post,
     frames::discard_posts,
+    engines::sometimes,
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq)]

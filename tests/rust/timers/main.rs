@@ -210,10 +210,8 @@ fn listing(queue: tn_ref, target: tn_ref) -> Vec<tn_timer> {
     }
     let mut list = Vec::new();
     // SAFETY: `note` takes the list as its context.
-    assert_eq!(
-        unsafe { tn_timers_for_each(queue, target, Some(note), (&raw mut list).cast()) },
-        TN_OK
-    );
+    let status = unsafe { tn_timers_for_each(queue, target, Some(note), (&raw mut list).cast()) };
+    assert_eq!(status, TN_OK);
     list
 }
 

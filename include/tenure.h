@@ -1470,6 +1470,127 @@ tn_status tn_timers_begin_pull(tn_ref queue, uint64_t now);
 bool tn_timers_pull(tn_ref queue, struct tn_due_timer *due);
 
 /* ================================================================================================
+ * Waits, for asynchronous frameworks
+ *
+ * The logic under `<tenure/asio.hpp>`, for whoever writes such an adaptor. A timer has any number
+ * of waits, and each completes once. One that is cancelled before its handler starts never
+ * succeeds. Every call is safe from any thread.
+ *
+ * Timers and waits lie in your memory and are named by address, so unlike a handle a stale one is
+ * not detected. Use each with one set, and keep it in place while the set knows of it.
+ * ================================================================================================ */
+
+/**
+ * A set of timers on one clock.
+ */
+typedef struct tn_waits tn_waits;
+
+/**
+ * A timer. Zero it before its first use.
+ */
+typedef struct tn_waitable {
+  /**
+   * The library's.
+   */
+  uint64_t opaque[5];
+} tn_waitable;
+
+/**
+ * One wait on a timer. Put it beside your handler.
+ */
+typedef struct tn_wait {
+  /**
+   * The library's.
+   */
+  void *opaque[4];
+} tn_wait;
+
+/**
+ * Reads a set's clock, which may step either way.
+ */
+typedef uint64_t (*tn_clock_fn)(void *context);
+
+/**
+ * Asks for a turn: `tn_waits_begin_turn`, and then `tn_waits_take` any number of times.
+ *
+ * A `deadline` of 0 asks for one as soon as possible, and leaves your alarm alone. Any other sets
+ * that one alarm, and `TN_NEVER` clears it. Return false if you have no memory; clearing must work.
+ */
+typedef bool (*tn_alarm_fn)(void *context, uint64_t deadline);
+
+/**
+ * `clock` and `alarm` get `context`. They run under the set's lock, on any thread that uses it,
+ * and may call only `tn_now`. A needless turn is harmless.
+ *
+ * With a `queue` other than `TN_NULL`, a waiting timer is one of that queue's, each turn advances
+ * the queue to `clock`'s time, and the set replaces its wake-up callback and retains it. Starts,
+ * cancels of pending waits and turns then belong to the queue's thread.
+ */
+struct tn_waits *tn_waits_create(tn_ref queue, tn_clock_fn clock, tn_alarm_fn alarm, void *context);
+
+/**
+ * Removes every timer, releases the queue and has later starts fail with `TN_ERROR_STALE`. The
+ * aborted waits can still be taken.
+ */
+tn_status tn_waits_close(struct tn_waits *waits);
+
+/**
+ * Closes the set and frees it. No other call may be using it. NULL is ignored.
+ */
+void tn_waits_destroy(struct tn_waits *waits);
+
+/**
+ * Adds `wait`, which needs no initial value, to `timer`. It is due at `deadline`, or with the
+ * timer's pending waits if there are any. Equal deadlines come due in the order of their starts.
+ * Even after a failure the set knows of the timer until `tn_waits_remove`.
+ */
+tn_status tn_waits_start(struct tn_waits *waits,
+                         struct tn_waitable *timer,
+                         struct tn_wait *wait,
+                         uint64_t deadline);
+
+/**
+ * Aborts up to `most` of the timer's unfinished waits, oldest first and each in constant time.
+ * Returns how many.
+ */
+size_t tn_waits_cancel(struct tn_waits *waits, struct tn_waitable *timer, size_t most);
+
+/**
+ * Aborts one wait. Quiet false if it has been aborted or finished already.
+ */
+bool tn_waits_cancel_wait(struct tn_waits *waits, struct tn_wait *wait);
+
+/**
+ * Aborts all of the timer's waits and returns how many. It may then be freed, or used afresh.
+ */
+size_t tn_waits_remove(struct tn_waits *waits, struct tn_waitable *timer);
+
+/**
+ * Gives the waits and the deadline of `from` to `to`, which must be new or removed. `from` then
+ * counts as removed. It needs no memory.
+ */
+tn_status tn_waits_move(struct tn_waits *waits, struct tn_waitable *from, struct tn_waitable *to);
+
+/**
+ * Makes a bounded number of due timers' waits ready, and sets the alarm for the rest. `has_rung`
+ * says that this turn is your alarm's, which is therefore no longer set. After a failure it asks
+ * for another turn.
+ */
+tn_status tn_waits_begin_turn(struct tn_waits *waits, bool has_rung);
+
+/**
+ * The oldest ready wait, or a quiet NULL. If more are ready it asks for another turn, so you may
+ * stop after any take. A wait with `*is_aborted` is yours again; any other needs `tn_waits_finish`.
+ */
+struct tn_wait *tn_waits_take(struct tn_waits *waits, bool *is_aborted);
+
+/**
+ * Call it for a wait that you have taken, just before its handler and on that handler's executor.
+ * True for success; a quiet false if it has been aborted meanwhile. The wait is then yours again.
+ */
+bool tn_waits_finish(struct tn_waits *waits, struct tn_wait *wait);
+
+/* ================================================================================================
  * Frame schedulers
  *
  * A scheduler runs a game's frame: updates in order of priority, then the timers that are due,

@@ -7,7 +7,7 @@ lint: lint-rust lint-format lint-scripts lint-tidy
 FORMATTED = $(filter-out include/tenure.h tests/cocos2d-x/replay.cpp, \
     $(shell git ls-files '*.c' '*.h' '*.cpp' '*.hpp' '*.m' '*.mm'))
 SCRIPTS = $(shell git grep -lE '^.!/.*(/| )(ba)?sh$$' -- ':!*.md')
-TIDIED = $(wildcard include/tenure/*.hpp wrappers/cocos2d-x/base/*.cpp)
+TIDIED = $(wildcard include/tenure/*.hpp include/tenure/asio/deadline_timer.hpp wrappers/cocos2d-x/base/*.cpp)
 
 lint-rust:
 	for manifest in Cargo.toml $(wildcard fuzz/Cargo.toml); do \

@@ -24,4 +24,5 @@ mod slots;
 mod sync;
 mod sys;
 mod timers;
+mod waits;
 mod wheel;

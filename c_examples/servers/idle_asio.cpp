@@ -1,11 +1,13 @@
-// An echo server on Boost.Asio that drops idle clients. Only the timer's type, and what it is
-// constructed from, differ from a server written for steady_timer.
+// An echo server on Boost.Asio that drops idle clients. Only the namespace of the timer's type
+// differs from a server written for Asio's steady_timer. Two threads run it, with a strand for each
+// connection.
 #include <tenure/asio.hpp>
 
 #include "clients.h"
 
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/write.hpp>
+#include <thread>
 
 namespace net = boost::asio;
 using boost::system::error_code;
@@ -13,9 +15,15 @@ using net::ip::tcp;
 
 class Connection : public std::enable_shared_from_this<Connection> {
 public:
-    Connection(tcp::socket socket, tenure::asio::queue &timers)
-        : socket_(std::move(socket)), idle_(timers) {}
+    explicit Connection(tcp::socket socket)
+        : socket_(std::move(socket)), idle_(socket_.get_executor()) {}
 
+    void start() {
+        const auto self = shared_from_this();
+        net::dispatch(socket_.get_executor(), [self] { self->read(); });
+    }
+
+private:
     void read() {
         const auto self = shared_from_this();
         idle_.expires_after(std::chrono::nanoseconds(IDLE_LIMIT));
@@ -28,7 +36,6 @@ public:
         });
     }
 
-private:
     void write(size_t length) {
         const auto self = shared_from_this();
         net::async_write(socket_, net::buffer(bytes_, length), [self](error_code error, size_t) {
@@ -39,28 +46,30 @@ private:
     void finish() { idle_.cancel(); }
 
     tcp::socket socket_;
-    tenure::asio::timer idle_;
+    tenure::asio::steady_timer idle_;
     char bytes_[512];
 };
 
-static void accept_clients(tcp::acceptor &acceptor, tenure::asio::queue &timers, int count) {
-    acceptor.async_accept([&acceptor, &timers, count](error_code error, tcp::socket socket) {
+static void accept_clients(tcp::acceptor &acceptor, int count) {
+    const auto accepted = [&acceptor, count](error_code error, tcp::socket socket) {
         REQUIRE(!error);
-        std::make_shared<Connection>(std::move(socket), timers)->read();
-        if (count > 1) accept_clients(acceptor, timers, count - 1);
-    });
+        std::make_shared<Connection>(std::move(socket))->start();
+        if (count > 1) accept_clients(acceptor, count - 1);
+    };
+    acceptor.async_accept(net::make_strand(acceptor.get_executor()), accepted);
 }
 
 int main() {
     alarm(TIME_LIMIT);
     net::io_context io;
-    tenure::asio::queue timers(io);
     tcp::acceptor acceptor(io, tcp::endpoint(net::ip::address_v4::loopback(), 0));
-    accept_clients(acceptor, timers, CLIENTS);
+    accept_clients(acceptor, CLIENTS);
 
     Client clients[CLIENTS];
     start_clients(clients, acceptor.local_endpoint().port());
+    std::thread second([&io] { io.run(); });
     io.run();
+    second.join();
     join_clients(clients);
-    REQUIRE(tn_timers_count(timers.get()) == 0 && tn_last_error() == TN_OK);
+    REQUIRE(tn_last_error() == TN_OK);
 }

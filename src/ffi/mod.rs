@@ -50,6 +50,8 @@ mod event_loop;
 
 mod timers_pull;
 
+mod waits;
+
 mod scheduler;
 mod scheduler_entries;
 mod scheduler_targets;
@@ -90,4 +92,5 @@ pub use timers_inspect::*;
 pub use timers_pull::*;
 pub use types::*;
 pub use version::*;
+pub use waits::*;
 pub use zombies::*;

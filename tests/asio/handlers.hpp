@@ -142,8 +142,10 @@ static void cancel_counts_agree_with_handlers_on_another_thread() {
 
 #ifdef BOOST_ASIO_HAS_CO_AWAIT
 static net::awaitable<void> wait_twice(Loop &loop) {
-    timer subject(loop.timers, milliseconds(1));
-    co_await subject.async_wait(net::use_awaitable);
+    timer first(loop.timers, milliseconds(1));
+    co_await first.async_wait(net::use_awaitable);
+    auto subject = net::use_awaitable.as_default_on(steady_timer(loop.io, milliseconds(1)));
+    co_await subject.async_wait();
     loop.log += "woke ";
     subject.expires_after(hours(1));
     net::post(loop.io, [&] { subject.cancel(); });

@@ -52,7 +52,7 @@ static void a_handler_may_own_the_queue() {
     const auto timers = std::make_shared<queue>(io);
     const auto subject = std::make_shared<timer>(*timers, hours(1));
     subject->async_wait([timers, subject](error_code) { CHECK(false); });
-    CHECK(io.poll() > 0);
+    CHECK(io.poll() == 0 && !io.stopped());
 }
 
 static void c_timers_share_the_queue() {

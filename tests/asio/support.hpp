@@ -12,6 +12,7 @@
 #include <boost/asio/strand.hpp>
 #include <boost/asio/use_future.hpp>
 #include <functional>
+#include <random>
 #include <stdexcept>
 #include <string>
 
@@ -20,6 +21,7 @@ using boost::system::error_code;
 using std::chrono::hours;
 using std::chrono::milliseconds;
 using tenure::asio::queue;
+using tenure::asio::steady_timer;
 using tenure::asio::timer;
 
 // Long past, and in the order of `rank`.

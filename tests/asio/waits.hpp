@@ -3,8 +3,6 @@
 
 #include "support.hpp"
 
-#include <random>
-
 static void an_unused_queue_is_no_work() {
     Loop loop;
     timer idle(loop.timers, hours(1));

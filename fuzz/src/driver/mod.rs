@@ -31,6 +31,7 @@ mod pools;
 mod scheduler;
 mod threads;
 mod timers;
+mod waits;
 mod zombies;
 
 use std::cell::{RefCell, RefMut};
@@ -51,6 +52,7 @@ const PARTS: &[Steps] = &[
     timers::STEPS,
     scheduler::STEPS,
     diagnostics::STEPS,
+    waits::STEPS,
     zombies::STEPS,
 ];
 const MAX_DEPTH: usize = 6;

@@ -1,24 +1,49 @@
-// Part of tenure/asio.hpp: tells an io_context's queues when it ends.
+// Part of tenure/asio.hpp: ties drivers to the life of their execution context.
+//
+// A pending handler often owns its own timer, so only the context's end can free either.
 #ifndef TENURE_ASIO_SERVICE_HPP
 #define TENURE_ASIO_SERVICE_HPP
 
 #include "driver.hpp"
 
-#include <boost/asio/execution_context.hpp>
+#include <algorithm>
 #include <vector>
 
 namespace tenure {
 namespace asio {
 namespace detail {
 
-// A template only so that `id` can be defined in a header before C++17.
-template <class Driver>
-class basic_service final : public boost::asio::execution_context::service {
+// The one driver that a context's timers on this clock share.
+template <class Clock, class Traits>
+class clock_service final : public net::execution_context::service {
 public:
-    static boost::asio::execution_context::id id;
+    using driver_type = clock_driver<Clock, Traits>;
 
-    explicit basic_service(boost::asio::execution_context &owner)
-        : boost::asio::execution_context::service(owner) {}
+    static net::execution_context::id id;
+
+    explicit clock_service(net::execution_context &owner)
+        : net::execution_context::service(owner),
+          driver_(std::make_shared<driver_type>(owner, time_scale<Clock>(), TN_NULL)) {}
+
+    const std::shared_ptr<driver_type> &get() const noexcept { return driver_; }
+
+private:
+    void shutdown() override { driver_->shut_down(); }
+
+    const std::shared_ptr<driver_type> driver_;
+};
+
+template <class Clock, class Traits>
+net::execution_context::id clock_service<Clock, Traits>::id;
+
+// The drivers of a context's queues. A template only so that `id` can be defined in a header.
+template <class Driver>
+class queue_service final : public net::execution_context::service {
+public:
+    static net::execution_context::id id;
+
+    explicit queue_service(net::execution_context &owner)
+        : net::execution_context::service(owner) {}
 
     void add(const std::shared_ptr<Driver> &added) {
         const std::lock_guard<std::mutex> lock(mutex_);
@@ -31,7 +56,6 @@ public:
     }
 
 private:
-    // A pending handler often owns its own timer, so nothing else could free either.
     void shutdown() override {
         while (!drivers_.empty()) {
             const std::shared_ptr<Driver> last = drivers_.back().lock();
@@ -45,15 +69,7 @@ private:
 };
 
 template <class Driver>
-boost::asio::execution_context::id basic_service<Driver>::id;
-
-inline std::shared_ptr<driver> open_driver(boost::asio::io_context &io) {
-    std::shared_ptr<driver> made = std::make_shared<driver>(io);
-    boost::asio::execution_context &context = io;
-    boost::asio::use_service<basic_service<driver>>(context).add(made);
-    made->open();
-    return made;
-}
+net::execution_context::id queue_service<Driver>::id;
 
 } // namespace detail
 } // namespace asio

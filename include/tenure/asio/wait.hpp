@@ -1,185 +1,122 @@
-// Part of tenure/asio.hpp: a timer's waits, and how their handlers come to be called.
+// Part of tenure/asio.hpp: a handler, with its allocator, its executor and its cancellation slot.
 #ifndef TENURE_ASIO_WAIT_HPP
 #define TENURE_ASIO_WAIT_HPP
 
-// Older versions of Asio use <utility> without including it.
-#include <utility>
-
-#include <atomic>
-#include <boost/asio/associated_allocator.hpp>
-#include <boost/asio/associated_executor.hpp>
-#include <boost/asio/dispatch.hpp>
-#include <boost/asio/error.hpp>
-#include <boost/asio/executor_work_guard.hpp>
-#include <boost/asio/io_context.hpp>
-#include <cstddef>
-#include <memory>
-#include <new>
-#include <tenure.h>
+#include "driver.hpp"
 
 namespace tenure {
 namespace asio {
 namespace detail {
 
-using error_code = boost::system::error_code;
-using io_executor = boost::asio::io_context::executor_type;
-
-struct timer_state;
-
-// A timer's successes that are on their way to another executor. Each handler claims one as it
-// starts and a cancel claims the rest, so the two always agree, on whichever threads they run.
-class successes {
-public:
-    void add() noexcept { count_++; }
-    std::size_t claim_all() noexcept { return count_.exchange(0); }
-    bool claim_one() noexcept {
-        std::size_t count = count_.load();
-        while (count > 0 && !count_.compare_exchange_weak(count, count - 1)) {
-        }
-        return count > 0;
-    }
-
-private:
-    std::atomic<std::size_t> count_{0};
-};
-
-class wait {
-public:
-    wait() = default;
-    wait(const wait &) = delete;
-    wait &operator=(const wait &) = delete;
-
-    // Frees the wait and then calls its handler. `expired` is its timer's, or null for an abort.
-    virtual void complete(std::shared_ptr<successes> *expired) = 0;
-    // Frees the wait without calling its handler.
-    virtual void discard() noexcept = 0;
-
-    wait *next = nullptr;
-    // Null once it has been aborted.
-    timer_state *timer = nullptr;
-    // A cancellation slot's pointer to this wait. Whichever ends first unties the other.
-    wait **watcher = nullptr;
-
-protected:
-    ~wait() {
-        if (watcher) *watcher = nullptr;
-    }
-};
-
-// First in, first out. It does not own the waits.
-class wait_list {
-public:
-    bool empty() const noexcept { return !first_; }
-    wait *front() const noexcept { return first_; }
-
-    void push(wait *added) noexcept {
-        added->next = nullptr;
-        (first_ ? last_->next : first_) = added;
-        last_ = added;
-    }
-
-    wait *pop() noexcept {
-        wait *taken = first_;
-        // An only wait is not read, since its memory is usually cold.
-        if (taken) first_ = taken == last_ ? nullptr : taken->next;
-        return taken;
-    }
-
-    void remove(const wait *unwanted) noexcept {
-        wait_list kept;
-        while (wait *each = pop()) {
-            if (each != unwanted) kept.push(each);
-        }
-        *this = kept;
-    }
-
-private:
-    wait *first_ = nullptr;
-    wait *last_ = nullptr;
-};
-
-// A member of a circular list, or its head.
-struct link {
-    link() = default;
-    link(const link &) = delete;
-    link &operator=(const link &) = delete;
-
-    bool is_alone() const noexcept { return next == this; }
-
-    void leave() noexcept {
-        previous->next = next;
-        next->previous = previous;
-        previous = next = this;
-    }
-
-    void move_before(link &place) noexcept {
-        leave();
-        previous = place.previous;
-        next = &place;
-        previous->next = place.previous = this;
-    }
-
-    link *previous = this;
-    link *next = this;
-};
-
-class driver;
-
-// Alone while idle. Otherwise it is on its driver's armed list, with a handle, or on the due list.
-struct timer_state : link {
-    tn_timer handle = 0;
-    wait_list waits;
-    std::shared_ptr<driver> owner;
-    std::shared_ptr<successes> in_flight;
-};
-
-inline error_code outcome(bool has_expired) {
-    return has_expired ? error_code() : error_code(boost::asio::error::operation_aborted);
+inline void untie(wait &ending, driver &owner) noexcept {
+    if (!ending.watcher.load()) return;
+    const std::lock_guard<std::mutex> lock(owner.ties());
+    if (wait **watcher = ending.watcher.exchange(nullptr)) *watcher = nullptr;
 }
 
-// Calls a handler whose executor is the queue's own.
+#if TENURE_ASIO_VERSION >= 101900
+// Sits in a handler's cancellation slot, which may end before or after the wait.
+class canceller {
+public:
+    canceller(driver *owner, wait *watched) : owner_(owner->shared_from_this()), wait_(watched) {
+        wait_->watcher = &wait_;
+    }
+    canceller(const canceller &) = delete;
+    canceller &operator=(const canceller &) = delete;
+    ~canceller() {
+        const std::lock_guard<std::mutex> lock(owner_->ties());
+        if (wait_) wait_->watcher = nullptr;
+    }
+
+    void operator()(net::cancellation_type type) {
+        const std::lock_guard<std::mutex> lock(owner_->ties());
+        if (wait_ && type != net::cancellation_type::none) {
+            tn_waits_cancel_wait(owner_->waits(), wait_);
+        }
+    }
+
+private:
+    const std::shared_ptr<driver> owner_;
+    wait *wait_;
+};
+#endif
+
+// For a handler that a turn may call itself.
 struct direct_route {
-    template <class Handler>
-    void deliver(Handler &handler, std::shared_ptr<successes> *expired) {
-        const error_code result = outcome(expired != nullptr);
-        std::move(handler)(result);
+    static void deliver(driver &owner, wait &taken, bool is_aborted) {
+        owner.call(taken, is_aborted);
     }
 };
 
-// What runs on a handler's own executor. It learns the outcome at the last moment.
-template <class Handler>
+// A wait on its way to an executor, which may drop it or outlive the timer's context.
+class parcel {
+public:
+    parcel(driver &owner, wait &taken, bool is_aborted)
+        : owner_(owner.shared_from_this()), wait_(&taken), is_aborted_(is_aborted) {}
+    parcel(const parcel &) = delete;
+    parcel &operator=(const parcel &) = delete;
+    ~parcel() {
+        if (wait_) owner_->discard(*wait_, is_aborted_);
+    }
+
+    void open() {
+        wait *taken = wait_;
+        wait_ = nullptr;
+        if (taken) owner_->call(*taken, is_aborted_);
+    }
+
+private:
+    const std::shared_ptr<driver> owner_;
+    wait *wait_;
+    const bool is_aborted_;
+};
+
+// It can be copied, since some executors keep their work in a std::function.
 struct delivery {
-    using allocator_type = typename boost::asio::associated_allocator<Handler>::type;
-
-    allocator_type get_allocator() const noexcept {
-        return boost::asio::get_associated_allocator(handler);
+    static delivery of(driver &owner, wait &taken, bool is_aborted) {
+        try {
+            return {std::make_shared<parcel>(owner, taken, is_aborted)};
+        } catch (const std::bad_alloc &) {
+            owner.discard(taken, is_aborted);
+            throw;
+        }
     }
 
-    void operator()() {
-        const error_code result = outcome(expired && expired->claim_one());
-        std::move(handler)(result);
-    }
+    void operator()() const { contents->open(); }
 
-    Handler handler;
-    std::shared_ptr<successes> expired;
+    std::shared_ptr<parcel> contents;
 };
 
-// Hands a handler to any other executor, and keeps that from running out of work meanwhile.
+// Hands a wait to any other executor, and keeps that from running out of work meanwhile.
 template <class Executor>
 struct executor_route {
     explicit executor_route(const Executor &executor) : work(executor) {}
 
-    template <class Handler>
-    void deliver(Handler &handler, std::shared_ptr<successes> *expired) {
-        if (expired) {
-            if (!*expired) *expired = std::make_shared<successes>();
-            (*expired)->add();
-        }
-        boost::asio::dispatch(work.get_executor(),
-                              delivery<Handler>{std::move(handler), expired ? *expired : nullptr});
+    void deliver(driver &owner, wait &taken, bool is_aborted) {
+        // This route is part of the wait, which may end inside the dispatch.
+        const net::executor_work_guard<Executor> kept(std::move(work));
+        net::dispatch(kept.get_executor(), delivery::of(owner, taken, is_aborted));
     }
 
-    boost::asio::executor_work_guard<Executor> work;
+    net::executor_work_guard<Executor> work;
+};
+
+template <class Handler>
+struct bound_handler {
+    void operator()() { std::move(handler)(static_cast<const error_code &>(result)); }
+
+    void invoke() {
+#if TENURE_ASIO_VERSION < 102900
+        // This is how a composed operation stays inside the strand that wraps its handler.
+        using net::asio_handler_invoke;
+        asio_handler_invoke(*this, std::addressof(handler));
+#else
+        (*this)();
+#endif
+    }
+
+    Handler handler;
+    error_code result;
 };
 
 // Lives in memory from the handler's allocator, which gets it back before the handler is called.
@@ -187,24 +124,29 @@ template <class Handler, class Route>
 class handler_wait final : public wait, private Route {
 public:
     static wait *create(Handler &handler, Route route) {
-        allocator source(boost::asio::get_associated_allocator(handler));
+        allocator source(net::get_associated_allocator(handler));
         std::unique_ptr<handler_wait, deallocate> memory(traits::allocate(source, 1), {source});
         ::new (static_cast<void *>(memory.get())) handler_wait(handler, route);
         return memory.release();
     }
 
-    void complete(std::shared_ptr<successes> *expired) override {
-        Route route(std::move(static_cast<Route &>(*this)));
-        Handler handler(dismantle());
-        route.deliver(handler, expired);
+    void complete(driver &owner, bool is_aborted) override {
+        Route::deliver(owner, *this, is_aborted);
     }
 
-    void discard() noexcept override { dismantle(); }
+    void end(driver &owner, const error_code *result) override {
+        untie(*this, owner);
+        deallocate give_back{allocator(net::get_associated_allocator(handler_))};
+        // The handler may own the memory that holds it, so it has to outlive the deallocation.
+        bound_handler<Handler> call{std::move(handler_), result ? *result : error_code()};
+        this->~handler_wait();
+        give_back(this);
+        if (result) call.invoke();
+    }
 
 private:
-    using traits =
-        typename std::allocator_traits<typename boost::asio::associated_allocator<Handler>::type>::
-            template rebind_traits<handler_wait>;
+    using traits = typename std::allocator_traits<
+        typename net::associated_allocator<Handler>::type>::template rebind_traits<handler_wait>;
     using allocator = typename traits::allocator_type;
 
     struct deallocate {
@@ -215,33 +157,14 @@ private:
     handler_wait(Handler &handler, Route &route)
         : Route(std::move(route)), handler_(std::move(handler)) {}
 
-    // The handler may own the memory that holds it, so it has to outlive the deallocation.
-    Handler dismantle() {
-        deallocate give_back{allocator(boost::asio::get_associated_allocator(handler_))};
-        Handler handler(std::move(handler_));
-        this->~handler_wait();
-        give_back(this);
-        return handler;
-    }
-
     Handler handler_;
 };
 
 template <class Handler, class Executor>
-wait *make_routed_wait(Handler &handler, const Executor &executor) {
+wait *make_wait(Handler &handler, const Executor &executor, bool is_direct) {
+    if (is_direct) return handler_wait<Handler, direct_route>::create(handler, direct_route());
     using route = executor_route<Executor>;
     return handler_wait<Handler, route>::create(handler, route(executor));
-}
-
-template <class Handler, class Executor>
-wait *make_wait(Handler &handler, const Executor &executor, const io_executor &) {
-    return make_routed_wait(handler, executor);
-}
-
-template <class Handler>
-wait *make_wait(Handler &handler, const io_executor &executor, const io_executor &own) {
-    if (executor != own) return make_routed_wait(handler, executor);
-    return handler_wait<Handler, direct_route>::create(handler, direct_route());
 }
 
 } // namespace detail

@@ -29,6 +29,8 @@ static tn_selector poke;
 
 static struct {
     tn_ref objects[OBJECTS], array, dictionary, queue, scheduler, mark, domain;
+    tn_waits *waits;
+    tn_ref waits_queue;
     int made, destroyed, calls, accepted, cleaned_up, entries;
 } world;
 
@@ -304,7 +306,34 @@ static void use_domains(void) {
     world.entries++;
 }
 
+static uint64_t read_clock(void *context) { return (void)context, 5; }
+static bool accept_request(void *context, uint64_t at) { return (void)context, (void)at, true; }
+
+/* With its own wheel, or on a queue. Only making the set and starting a wait may fail. */
+static void use_waits(tn_ref queue) {
+    static tn_waitable timers[OBJECTS];
+    static tn_wait waits[OBJECTS];
+    bool is_aborted;
+    TRY((world.waits = tn_waits_create(queue, read_clock, accept_request, NULL))) {}
+    for (size_t i = 0; i < OBJECTS; i++) {
+        TRY(tn_waits_start(world.waits, &timers[i], &waits[i], i + 5) == TN_OK) {}
+    }
+    CHECK(tn_waits_begin_turn(world.waits, true) == TN_OK);
+    CHECK(tn_waits_take(world.waits, &is_aborted) == waits && tn_waits_finish(world.waits, waits));
+    CHECK(tn_waits_cancel(world.waits, &timers[1], 1) + tn_waits_remove(world.waits, &timers[1]) ==
+          1);
+    CHECK(tn_waits_move(world.waits, &timers[2], &timers[1]) == TN_OK);
+    CHECK(tn_waits_cancel_wait(world.waits, &waits[2]) && tn_waits_close(world.waits) == TN_OK);
+    tn_waits_destroy(world.waits);
+    world.waits = NULL;
+}
+
 static void run_script(void) {
+    use_waits(TN_NULL);
+    TRY((world.waits_queue = tn_timers_create(0))) {}
+    use_waits(world.waits_queue);
+    CHECK(tn_release(world.waits_queue) == TN_OK);
+    world.waits_queue = TN_NULL;
     use_objects(), use_pools(), use_containers(), use_timers();
     use_scheduler(TN_RULES_COCOS_2_2), use_scheduler(0);
     use_diagnostics(), use_zombies(), use_domains();
@@ -313,7 +342,8 @@ static void run_script(void) {
 /* Works at any point of the script, and with no memory. */
 static void release_everything(void) {
     tn_ref holders[] = {world.array, world.dictionary, world.queue, world.scheduler, world.mark};
-    CHECK(tn_pool_reset() == TN_OK);
+    tn_waits_destroy(world.waits);
+    CHECK(tn_release(world.waits_queue) == TN_OK && tn_pool_reset() == TN_OK);
     for (size_t i = 0; i < OBJECTS; i++) CHECK(tn_release(world.objects[i]) == TN_OK);
     for (size_t i = 0; i < sizeof holders / sizeof *holders; i++)
         CHECK(tn_release(holders[i]) == TN_OK);

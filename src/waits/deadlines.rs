@@ -163,11 +163,7 @@ impl Deadlines {
     }
 
     pub fn take_due(&mut self) -> Step<Option<Timer>> {
-        match self.wheel.take_due_index() {
-            Step::Due(index) => Step::Due(*self.wheel.payload(index)),
-            Step::Working => Step::Working,
-            Step::Done => Step::Done,
-        }
+        self.wheel.take_due()
     }
 
     /// On the host's clock, and after a pass.

@@ -7,11 +7,6 @@ use super::scan;
 use super::slot::{Entry, NEVER, Payload, STEP, State};
 use crate::error::{Error, Result};
 
-/// A timer that a pass has taken. It is now parked.
-pub struct Due<T> {
-    pub payload: T,
-}
-
 pub enum Step<T> {
     Due(T),
     /// Work was done and more is needed; ask again.
@@ -105,12 +100,12 @@ impl<T: Payload> Wheel<T> {
 
     /// Like `take_due_index`, with a copy of the payload.
     #[inline(always)]
-    pub fn take_due(&mut self) -> Step<Due<T>>
+    pub fn take_due(&mut self) -> Step<T>
     where
         T: Copy,
     {
         match self.take_due_index() {
-            Step::Due(index) => Step::Due(Due { payload: *self.payload(index) }),
+            Step::Due(index) => Step::Due(*self.payload(index)),
             Step::Working => Step::Working,
             Step::Done => Step::Done,
         }

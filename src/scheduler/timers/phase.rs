@@ -96,7 +96,7 @@ impl Timers {
         for id in batch {
             let due = loop {
                 match self.wheel.take_due() {
-                    wheel::Step::Due(alarm) => break alarm.payload.expect("it was filled in"),
+                    wheel::Step::Due(timer) => break timer.expect("it was filled in"),
                     wheel::Step::Working => {}
                     wheel::Step::Done => return true,
                 }

@@ -5,7 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::{TN_OK, tn_status};
 use crate::diagnostics::read_environment;
-use crate::error::{Error, Result, Status, running_call, set_running_call};
+use crate::error::{Error, Result, Status, set_running_call};
+use crate::host::call_out;
 pub(super) use crate::host::required;
 use crate::object::report;
 use crate::operation::Operation;
@@ -24,11 +25,11 @@ fn panicked(function: &'static str) -> Status {
 
 #[cold]
 fn fail(function: &'static str, error: Error) -> Status {
-    let interrupted = running_call();
-    set_running_call(function);
-    read_environment();
-    report(error);
-    set_running_call(interrupted);
+    call_out(|| {
+        set_running_call(function);
+        read_environment();
+        report(error);
+    });
     error.status
 }
 

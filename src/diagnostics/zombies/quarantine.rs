@@ -8,8 +8,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use hashbrown::HashSet;
 
 use super::zombie::{Block, Occupant, Zombie};
-use crate::error::{Error, Result, Status, running_call, set_running_call};
+use crate::error::{Error, Result, Status, set_running_call};
 use crate::hash::AddressHasher;
+use crate::host::call_out;
 use crate::object;
 use crate::sync::{Mutex, Private, lock, lock_private};
 use crate::sys::sanitizers;
@@ -193,10 +194,10 @@ fn report_writes() {
 
 #[cold]
 fn report_as_check(error: Error) {
-    let interrupted = running_call();
-    set_running_call("zombie check");
-    object::report(error);
-    set_running_call(interrupted);
+    call_out(|| {
+        set_running_call("zombie check");
+        object::report(error);
+    });
 }
 
 extern "C" fn at_exit() {
